@@ -1,0 +1,161 @@
+#include "collectors/core/process.h"
+
+#include "collectors/core/nodes.h"
+#include "profile/publish.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    FORK_HANDLERS_MAX = 16
+};
+
+static struct {
+    pthread_mutex_t attaching;
+    bool tried;
+    vkp_segment storage;
+    vkp_segment *segment;
+} process = {.attaching = PTHREAD_MUTEX_INITIALIZER};
+
+static uint32_t generation;
+static void (*fork_handlers[FORK_HANDLERS_MAX])(void);
+static uint32_t fork_handler_count;
+
+void vkp_warn(const char *format, ...)
+{
+    int saved_errno = errno, cancel_state;
+    char line[1024] = "vkpulse: ";
+    size_t length = strlen(line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
+    va_end(arguments);
+    length = strlen(line);
+    line[length++] = '\n';
+
+    /* Our line must neither cancel the thread nor, if nobody reads it, kill the program. */
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    if (write(STDERR_FILENO, line, length) < 0 && errno == EPIPE)
+        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+}
+
+bool vkp_process_is_enabled(void)
+{
+    const char *disable = getenv("VKPULSE_DISABLE");
+    return !disable || strcmp(disable, "1") != 0;
+}
+
+uint32_t vkp_process_generation(void)
+{
+    return generation;
+}
+
+void vkp_process_at_fork(void (*forget)(void))
+{
+    uint32_t index = __atomic_fetch_add(&fork_handler_count, 1, __ATOMIC_RELAXED);
+    if (index < FORK_HANDLERS_MAX)
+        fork_handlers[index] = forget;
+}
+
+/*
+ * No lock is taken before a fork, so we can never make one wait. Whatever another thread was
+ * changing may therefore be torn, and each module starts afresh without freeing its old state.
+ */
+static void leave_parent(void)
+{
+    int saved_errno = errno;
+    for (uint32_t i = 0; i < FORK_HANDLERS_MAX && fork_handlers[i]; i++)
+        fork_handlers[i]();
+    if (process.storage.header)
+        vkp_segment_finish(&process.storage);
+    process = (typeof(process)){.attaching = PTHREAD_MUTEX_INITIALIZER};
+    generation++;
+    errno = saved_errno;
+}
+
+__attribute__((constructor(101))) static void on_load(void)
+{
+    pthread_atfork(NULL, NULL, leave_parent);
+}
+
+__attribute__((destructor)) static void on_exit_or_unload(void)
+{
+    vkp_segment *segment = VKP_LOAD(process.segment);
+    if (segment)
+        VKP_STORE(segment->header->active_ns, vkp_monotonic_ns());
+}
+
+static void read_identity(vkp_identity *identity)
+{
+    const char *app = getenv("VKPULSE_APP");
+    char problem[512];
+    if (!vkp_identity_parse(identity, app && *app ? app : program_invocation_short_name,
+                            getenv("VKPULSE_LABELS"), problem, sizeof problem))
+        VKP_WARN_ONCE("VKPULSE_LABELS: %s", problem);
+}
+
+/* The innermost runs, which stand last. */
+static void read_runs(uint64_t runs[VKP_RUN_MAX])
+{
+    const char *text = getenv(VKP_RUNS_VARIABLE);
+    for (size_t count = 0; text && *text; count++) {
+        char *end;
+        runs[count % VKP_RUN_MAX] = strtoull(text, &end, 16);
+        text = *end == ',' ? end + 1 : NULL;
+    }
+}
+
+static bool make_segment(vkp_segment *segment)
+{
+    vkp_identity identity;
+    uint64_t runs[VKP_RUN_MAX] = {0};
+    read_identity(&identity);
+    read_runs(runs);
+
+    /* The first section may be on a thread with a small stack. */
+    static vkp_folder folder;
+    bool opened = vkp_folder_open(&folder);
+    bool published = opened && vkp_segment_publish(segment, &folder, &identity, runs);
+    if (!published)
+        VKP_WARN_ONCE("cannot use the segment folder %s: %m; no exporter will see this process",
+                      folder.path);
+    if (opened)
+        close(folder.descriptor);
+    return published || vkp_segment_init(segment, memfd_create("vkpulse", MFD_CLOEXEC), &identity);
+}
+
+vkp_segment *vkp_process_segment(void)
+{
+    if (VKP_LOAD(process.tried))
+        return process.segment;
+
+    int saved_errno = errno, cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_mutex_lock(&process.attaching);
+    if (!process.tried && vkp_process_is_enabled() && make_segment(&process.storage)) {
+        vkp_nodes_init(&process.storage);
+        VKP_STORE(process.segment, &process.storage);
+    }
+    VKP_STORE(process.tried, true);
+    pthread_mutex_unlock(&process.attaching);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+    return process.segment;
+}
+
+vkp_profile *vkp_process_read(const vkp_read_options *options)
+{
+    const vkp_segment *segment = vkp_process_segment();
+    return segment ? vkp_read_memory(segment->header, VKP_SEGMENT_MAX_BYTES, options) : NULL;
+}

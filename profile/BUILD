@@ -1,0 +1,97 @@
+load("//tools/bazel:rules.bzl", "vkp_library")
+
+package(default_visibility = [
+    "//collectors:__subpackages__",
+    "//exporter:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+# The tree of measurements in private memory.
+vkp_library(
+    name = "model",
+    srcs = [
+        "arena.c",
+        "families.c",
+        "identity.c",
+        "limit.c",
+        "map.c",
+        "names.c",
+        "profile.c",
+        "timing.c",
+        "tree.c",
+    ],
+    hdrs = [
+        "arena.h",
+        "clock.h",
+        "families.h",
+        "identity.h",
+        "limit.h",
+        "map.h",
+        "names.h",
+        "profile.h",
+        "shader_families.h",
+        "timing.h",
+        "tree.h",
+    ],
+    deps = ["@vkpulse_system//:xxhash"],
+)
+
+vkp_library(
+    name = "reader",
+    srcs = [
+        "cell_reader.c",
+        "files.c",
+        "folder.c",
+        "reader.c",
+        "view.c",
+    ],
+    hdrs = [
+        "files.h",
+        "folder.h",
+        "layout.h",
+        "reader.h",
+        "view.h",
+    ],
+    deps = [":model"],
+)
+
+vkp_library(
+    name = "writer",
+    srcs = [
+        "archive.c",
+        "publish.c",
+        "ring.c",
+        "segment.c",
+    ],
+    hdrs = [
+        "archive.h",
+        "publish.h",
+        "ring.h",
+        "segment.h",
+    ],
+    visibility = [
+        "//collectors:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [":reader"],
+)
+
+vkp_library(
+    name = "reports",
+    srcs = [
+        "listing.c",
+        "replace_file.c",
+        "report_csv.c",
+        "report_text.c",
+        "reports.c",
+    ],
+    hdrs = [
+        "listing.h",
+        "replace_file.h",
+        "reports.h",
+    ],
+    deps = [
+        ":reader",
+        "//api:headers",
+    ],
+)

@@ -1,0 +1,146 @@
+#include "profile/limit.h"
+
+#include "profile/names.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    MANY_CHILDREN = 64,
+    LATE_CHILDREN_MAX = 256
+};
+
+bool vkp_limit_admit(uint32_t *used, uint32_t limit, vkp_children *siblings, const char *name)
+{
+    if (*used >= limit)
+        return false;
+    if (*used >= limit / 2) {
+        /* Under a small limit, one parent must not take the whole second half either. */
+        uint32_t share = MAX(limit / 8, 4);
+        bool numbered = strpbrk(name, "0123456789");
+        if (siblings->late_count >= MIN(share, LATE_CHILDREN_MAX) ||
+            (numbered && siblings->count >= MIN(share, MANY_CHILDREN)))
+            return false;
+        siblings->late_count++;
+    }
+    siblings->count++;
+    ++*used;
+    return true;
+}
+
+bool vkp_limit_allows_other(vkp_family family, uint32_t parent_depth, const char *parent_name)
+{
+    return !vkp_is_section_depth(family, parent_depth) || strcmp(parent_name, VKP_NAME_OTHER) != 0;
+}
+
+/* Where a node of the original went. */
+typedef struct placement {
+    const vkp_node *original;
+    uint64_t first_seen_ns; /* never before its parent's */
+    vkp_node *copy;
+    bool absorbed; /* `copy` is an ancestor's, and takes only the self time */
+} placement;
+
+typedef struct limiter {
+    vkp_tree *tree;
+    const uint32_t *limits;
+    uint32_t used[VKP_FAMILY_COUNT];
+    vkp_children *children; /* by index in the copy */
+    uint64_t refused;
+} limiter;
+
+static int by_first_seen(const void *left, const void *right)
+{
+    const placement *a = *(placement *const *)left, *b = *(placement *const *)right;
+    if (a->first_seen_ns != b->first_seen_ns)
+        return a->first_seen_ns < b->first_seen_ns ? -1 : 1;
+    if (a->original->depth != b->original->depth)
+        return a->original->depth < b->original->depth ? -1 : 1;
+    return a->original->key < b->original->key ? -1 : a->original->key > b->original->key;
+}
+
+static void place(limiter *state, placement *at, const placement *parent)
+{
+    const vkp_node *node = at->original;
+    vkp_node *under = parent->copy;
+    at->copy = under;
+    at->absorbed = true;
+    if (!under || parent->absorbed)
+        return;
+
+    const char *name = node->name;
+    bool is_other = !strcmp(name, VKP_NAME_OTHER);
+    if (!is_other && !vkp_tree_find(state->tree, under, name, node->name_length) &&
+        !vkp_limit_admit(&state->used[node->family], state->limits[node->family],
+                         &state->children[under->index], name)) {
+        state->refused++;
+        if (node->blob) {
+            at->copy = NULL;
+            return;
+        }
+        name = VKP_NAME_OTHER;
+        is_other = true;
+    }
+    if (is_other && !vkp_limit_allows_other(node->family, under->depth, under->name))
+        return;
+    at->copy = vkp_tree_child(state->tree, under, name, strlen(name), node->first_seen_ns);
+    at->absorbed = false;
+}
+
+static void copy_numbers(vkp_tree *tree, const placement *at)
+{
+    const vkp_node *node = at->original;
+    if (!at->copy)
+        return;
+    if (at->absorbed) {
+        if (node->timing)
+            vkp_tree_add_timing(tree, at->copy, &(vkp_timing){.self_ns = node->timing->self_ns});
+        return;
+    }
+    if (node->timing)
+        vkp_tree_add_timing(tree, at->copy, node->timing);
+    vkp_tree_add_values(tree, at->copy, node->values, node->value_count);
+    vkp_tree_add_blob(tree, at->copy, node->blob, node->blob_bytes);
+}
+
+static void copy_tree(limiter *state, const vkp_tree *tree, placement *places, placement **order)
+{
+    size_t count = 0;
+    for (int family = 0; family < VKP_FAMILY_COUNT; family++) {
+        const vkp_node *root = &tree->roots[family];
+        places[family] = (placement){.original = root, .copy = &state->tree->roots[family]};
+        copy_numbers(state->tree, &places[family]);
+        VKP_FOR_EACH_NODE (node, root) {
+            uint64_t seen = MAX(node->first_seen_ns, places[node->parent->index].first_seen_ns);
+            places[node->index] = (placement){.original = node, .first_seen_ns = seen};
+            order[count++] = &places[node->index];
+        }
+    }
+    qsort(order, count, sizeof *order, by_first_seen);
+    for (size_t i = 0; i < count; i++) {
+        place(state, order[i], &places[order[i]->original->parent->index]);
+        copy_numbers(state->tree, order[i]);
+    }
+}
+
+vkp_tree *vkp_tree_limit(const vkp_tree *tree, const uint32_t limits[VKP_FAMILY_COUNT],
+                         uint64_t *refused)
+{
+    limiter state = {.tree = vkp_tree_create(), .limits = limits};
+    state.children = calloc(tree->node_count, sizeof *state.children);
+    placement *places = calloc(tree->node_count, sizeof *places);
+    placement **order = calloc(tree->node_count, sizeof *order);
+    bool ready = state.tree && state.children && places && order;
+    if (ready)
+        copy_tree(&state, tree, places, order);
+    free(order);
+    free(places);
+    free(state.children);
+    if (!ready || state.tree->arena.failed) {
+        vkp_tree_destroy(state.tree);
+        return NULL;
+    }
+    if (refused)
+        *refused += state.refused;
+    return state.tree;
+}

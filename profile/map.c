@@ -1,0 +1,55 @@
+#include "profile/map.h"
+
+#include <stdlib.h>
+
+static bool grow(vkp_map *map)
+{
+    size_t old_size = map->entries ? (size_t)map->mask + 1 : 0;
+    size_t size = old_size ? old_size * 2 : 32;
+    vkp_map grown = {calloc(size, sizeof(vkp_map_entry)), (uint32_t)(size - 1), map->count};
+    if (!grown.entries)
+        return false;
+    for (size_t i = 0; i < old_size; i++) {
+        if (map->entries[i].key)
+            *vkp_map_find(&grown, map->entries[i].key) = map->entries[i];
+    }
+    free(map->entries);
+    *map = grown;
+    return true;
+}
+
+bool vkp_map_put(vkp_map *map, uint64_t key, uint64_t value)
+{
+    if ((!map->entries || map->count > map->mask / 2) && !grow(map))
+        return false;
+    vkp_map_entry *entry = vkp_map_find(map, key);
+    map->count += !entry->key;
+    *entry = (vkp_map_entry){key, value};
+    return true;
+}
+
+uint64_t vkp_map_remove(vkp_map *map, uint64_t key)
+{
+    uint64_t value = vkp_map_get(map, key);
+    if (!value)
+        return 0;
+
+    /* Later entries move back into the hole, unless that would put them before their home. */
+    uint32_t mask = map->mask;
+    uint32_t hole = (uint32_t)(vkp_map_find(map, key) - map->entries);
+    for (uint32_t i = (hole + 1) & mask; map->entries[i].key; i = (i + 1) & mask) {
+        if (((i - vkp_map_home(map, map->entries[i].key)) & mask) >= ((i - hole) & mask)) {
+            map->entries[hole] = map->entries[i];
+            hole = i;
+        }
+    }
+    map->entries[hole] = (vkp_map_entry){0};
+    map->count--;
+    return value;
+}
+
+void vkp_map_finish(vkp_map *map)
+{
+    free(map->entries);
+    *map = (vkp_map){0};
+}

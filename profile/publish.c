@@ -1,0 +1,183 @@
+#include "profile/publish.h"
+
+#include "profile/archive.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A file is locked just after it is made. One that is older than this and unlocked is abandoned. */
+enum {
+    ABANDONED_SECONDS = 60
+};
+
+static time_t age_seconds(int folder, const char *name)
+{
+    struct stat status;
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW))
+        return 0;
+    return (time_t)(vkp_unix_ns() / VKP_SECOND_NS) - status.st_mtime;
+}
+
+static void delete_if_abandoned(int folder, const char *name)
+{
+    if (age_seconds(folder, name) > ABANDONED_SECONDS && !vkp_file_is_held_at(folder, name))
+        unlinkat(folder, name, 0);
+}
+
+static void delete_abandoned_drafts(int app_folder)
+{
+    DIR *entries = vkp_folder_entries(app_folder);
+    if (!entries)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        const char *ending = strrchr(entry->d_name, '.');
+        if (ending && !strcmp(ending, VKP_UNFINISHED_ENDING))
+            delete_if_abandoned(app_folder, entry->d_name);
+    }
+    closedir(entries);
+}
+
+/* Returns whether none of the files was in use, and so all are gone. */
+static bool delete_unless_in_use(const vkp_folder *folder, int app_folder, const vkp_files *files)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        if (vkp_file_is_in_use(files->items[i], folder))
+            return false;
+    }
+    for (size_t i = 0; i < files->count; i++) {
+        uint64_t id = files->items[i]->id;
+        vkp_file_name segment = vkp_file_name_of(id, VKP_SEGMENT_ENDING);
+        unlinkat(app_folder, id ? segment.text : VKP_ARCHIVE_FILE, 0);
+    }
+    return true;
+}
+
+static bool has_readable_file(const vkp_files *files)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        if (files->items[i]->view.rejection == VKP_ACCEPTED)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Expires an app if it is due, or whenever it is idle if `evict`. Our own app, whose `identity` is
+ * given, is folded otherwise. Returns whether its files are gone.
+ */
+static bool tidy_app(const vkp_folder *folder, int app_folder, const vkp_identity *identity,
+                     bool evict)
+{
+    if (flock(app_folder, LOCK_EX | LOCK_NB))
+        return false;
+    delete_abandoned_drafts(app_folder);
+    vkp_files files = {.limit = SIZE_MAX};
+    bool deleted = false;
+    if (vkp_files_add_folder(&files, app_folder, geteuid())) {
+        /* Another app is looked at only after a day without change, which settles unreadable ones.
+         */
+        if (evict || vkp_files_have_expired(&files, 0) || (!identity && !has_readable_file(&files)))
+            deleted = delete_unless_in_use(folder, app_folder, &files);
+        else if (identity)
+            vkp_archive_fold(folder, app_folder, identity, &files);
+    }
+    vkp_files_truncate(&files, 0);
+    flock(app_folder, LOCK_UN);
+    return deleted;
+}
+
+typedef struct other_app {
+    uint64_t id;
+    time_t age_seconds;
+} other_app;
+
+static int oldest_first(const void *left, const void *right)
+{
+    const other_app *a = left, *b = right;
+    return (a->age_seconds < b->age_seconds) - (a->age_seconds > b->age_seconds);
+}
+
+static void expire_apps(const vkp_folder *folder, other_app *apps, size_t count)
+{
+    qsort(apps, count, sizeof *apps, oldest_first);
+    for (size_t i = 0, left = count; i < count; i++) {
+        bool evict = left >= VKP_APPS_PER_OWNER;
+        if (!evict && apps[i].age_seconds <= VKP_EXPIRY_SECONDS)
+            break;
+        vkp_file_name name = vkp_file_name_of(apps[i].id, "");
+        int app_folder = openat(folder->descriptor, name.text, VKP_OPEN_FOLDER | O_NOFOLLOW);
+        if (app_folder < 0)
+            continue;
+        if (tidy_app(folder, app_folder, NULL, evict))
+            left -= !unlinkat(folder->descriptor, name.text, AT_REMOVEDIR);
+        close(app_folder);
+    }
+}
+
+static void tidy_other_apps(const vkp_folder *folder, uint64_t own_id)
+{
+    DIR *entries = vkp_folder_entries(folder->descriptor);
+    if (!entries)
+        return;
+    /* Each start adds at most one app, so whatever this leaves out is soon reached. */
+    const size_t capacity = 4 * VKP_APPS_PER_OWNER;
+    other_app *apps = malloc(capacity * sizeof *apps);
+    size_t count = 0;
+    for (const struct dirent *entry; apps && count < capacity && (entry = readdir(entries));) {
+        uint64_t id = vkp_file_name_id(entry->d_name, "");
+        if (id && id != own_id)
+            apps[count++] = (other_app){id, age_seconds(folder->descriptor, entry->d_name)};
+        else if (vkp_file_name_id(entry->d_name, VKP_RUN_ENDING))
+            delete_if_abandoned(folder->descriptor, entry->d_name);
+    }
+    closedir(entries);
+    if (apps)
+        expire_apps(folder, apps, count);
+    free(apps);
+}
+
+/* Returns zero or an errno. */
+static int create_segment(vkp_segment *segment, int app_folder, unsigned mode,
+                          const vkp_identity *identity, const uint64_t runs[VKP_RUN_MAX])
+{
+    vkp_file_name draft = vkp_file_name_of(vkp_random_id(), VKP_UNFINISHED_ENDING);
+    int error;
+    if (vkp_segment_init(segment, vkp_file_create_held(app_folder, draft.text, mode), identity)) {
+        memcpy(segment->header->runs, runs, sizeof segment->header->runs);
+        vkp_file_name name = vkp_file_name_of(segment->header->id, VKP_SEGMENT_ENDING);
+        if (!renameat(app_folder, draft.text, app_folder, name.text))
+            return 0;
+        error = errno;
+        vkp_segment_finish(segment);
+    } else {
+        error = errno;
+    }
+    unlinkat(app_folder, draft.text, 0);
+    return error;
+}
+
+bool vkp_segment_publish(vkp_segment *segment, const vkp_folder *folder,
+                         const vkp_identity *identity, const uint64_t runs[VKP_RUN_MAX])
+{
+    uint64_t app_id = vkp_identity_folder_id(identity);
+    tidy_other_apps(folder, app_id);
+
+    /* Another process may expire the app's folder just as we enter it. */
+    int error = ENOENT;
+    for (int try = 0; try < 3 && error == ENOENT; try++) {
+        int app_folder =
+            vkp_folder_enter(folder->descriptor, vkp_file_name_of(app_id, "").text, folder->mode);
+        if (app_folder < 0) {
+            error = errno;
+            continue;
+        }
+        tidy_app(folder, app_folder, identity, false);
+        error = create_segment(segment, app_folder, folder->mode, identity, runs);
+        close(app_folder);
+    }
+    errno = error;
+    return !error;
+}

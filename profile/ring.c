@@ -1,0 +1,263 @@
+#include "profile/ring.h"
+
+#include <sys/param.h>
+
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+void vkp_ring_init(vkp_ring *ring, vkp_segment *segment, uint32_t track)
+{
+    *ring = (vkp_ring){
+        .track = vkp_segment_at(segment, track),
+        .frames = &segment->header->frames,
+        .segment = segment,
+    };
+}
+
+/* The page in this slot of a table, made if need be. NULL without room. */
+static vkp_page *page_at(vkp_segment *segment, uint32_t *slot)
+{
+    if (!*slot)
+        VKP_STORE(*slot, vkp_segment_allocate(segment, sizeof(vkp_page)));
+    return *slot ? vkp_segment_at(segment, *slot) : NULL;
+}
+
+bool vkp_ring_prepare(vkp_ring *ring, uint32_t cell, uint64_t duration_ns)
+{
+    vkp_cell *target = vkp_segment_at(ring->segment, cell);
+    return page_at(ring->segment, &target->pages[vkp_bucket_of(duration_ns) / VKP_PAGE_BUCKETS]);
+}
+
+bool vkp_ring_stock(vkp_ring *ring)
+{
+    if (ring->spare_count == VKP_BATCH_SAMPLES)
+        return true;
+    size_t bytes = (VKP_BATCH_SAMPLES - ring->spare_count) * sizeof(vkp_page);
+    uint32_t page = vkp_segment_allocate(ring->segment, bytes);
+    for (; page && ring->spare_count < VKP_BATCH_SAMPLES; page += sizeof(vkp_page))
+        ring->spare_pages[ring->spare_count++] = page;
+    return page;
+}
+
+/* Gives the window a history of at least this length, if there is room. */
+static void grow_history(vkp_segment *segment, vkp_window_record *window, uint64_t length)
+{
+    /* It at least doubles, so that a window which grows step by step wastes little. */
+    length = MIN(MAX(length, 2 * (window->history >> 32)), VKP_WINDOW_FRAMES_MAX);
+    uint32_t offset = vkp_segment_allocate(segment, length * sizeof(uint64_t));
+    VKP_STORE(window->history, offset ? length << 32 | offset : VKP_HISTORY_LOST);
+}
+
+/* Closes the window's open epoch, which had these calls and time, and opens the next. */
+static void roll(vkp_segment *segment, vkp_window_record *window, uint32_t capacity,
+                 struct vkp_open_epoch next)
+{
+    const struct vkp_open_epoch *open = &window->open[window->rolls & 1];
+    uint64_t from = open->epoch / 2, passed = next.epoch / 2 - from;
+    uint64_t entry =
+        open->epoch & 1 && passed <= capacity
+            ? vkp_history_pack(next.calls - open->calls, next.total_ns - open->total_ns)
+            : 0;
+    VKP_STORE(window->target_epoch, next.epoch);
+    if (UNLIKELY(entry && window->history >> 32 < capacity && window->history != VKP_HISTORY_LOST))
+        grow_history(segment, window, capacity);
+    uint32_t length = (uint32_t)(window->history >> 32);
+    if (length) {
+        uint64_t *history = vkp_segment_at(segment, (uint32_t)window->history);
+        uint64_t slot = from % length;
+        for (uint64_t left = MIN(passed, length); left; left--, entry = 0) {
+            VKP_STORE(history[slot], entry);
+            slot = slot + 1 == length ? 0 : slot + 1;
+        }
+    }
+    struct vkp_open_epoch *spare = &window->open[~window->rolls & 1];
+    VKP_STORE(spare->epoch, next.epoch);
+    VKP_STORE(spare->calls, next.calls);
+    VKP_STORE(spare->total_ns, next.total_ns);
+    VKP_STORE(window->rolls, window->rolls + 1);
+}
+
+static void note_frame_extremes(vkp_cell *cell, uint64_t first_frame, uint64_t frame_ns)
+{
+    bool fresh = cell->frame_extremes_since != first_frame || !cell->frame_max_ns;
+    if (fresh || frame_ns < cell->frame_min_ns)
+        VKP_STORE(cell->frame_min_ns, frame_ns);
+    if (fresh || frame_ns > cell->frame_max_ns)
+        VKP_STORE(cell->frame_max_ns, frame_ns);
+    if (fresh)
+        VKP_STORE(cell->frame_extremes_since, first_frame);
+}
+
+static void take_mark(vkp_segment *segment, vkp_cell *cell, vkp_mark_kind kind, uint64_t index)
+{
+    if (!cell->marks[kind])
+        VKP_STORE(cell->marks[kind], vkp_segment_allocate(segment, sizeof(vkp_mark_record)));
+    vkp_mark_record *mark = vkp_segment_at(segment, cell->marks[kind]);
+    if (!cell->marks[kind] || mark->index == index)
+        return;
+
+    VKP_STORE(mark->index, 0);
+    for (int i = 0; i < VKP_PAGE_COUNT; i++) {
+        if (!cell->pages[i])
+            continue;
+        const vkp_page *page = vkp_segment_at(segment, cell->pages[i]);
+        vkp_page *copy = page_at(segment, &mark->pages[i]);
+        if (!copy)
+            return;
+        for (int bucket = 0; bucket < VKP_PAGE_BUCKETS; bucket++)
+            VKP_STORE(copy->buckets[bucket], page->buckets[bucket]);
+    }
+    VKP_STORE(mark->total_ns, cell->totals[cell->calls & 1].total_ns);
+    VKP_STORE(mark->self_ns, cell->totals[cell->calls & 1].self_ns);
+    VKP_STORE(mark->min_ns, UINT64_MAX);
+    VKP_STORE(mark->max_ns, 0);
+    VKP_STORE(mark->index, index);
+    cell->low_ns = UINT64_MAX;
+    cell->high_ns = 0;
+}
+
+/* Brings a cell up to date before its first sample of the stretch. */
+__attribute__((noinline)) static void enter_stretch(vkp_ring *ring, vkp_cell *cell, uint64_t index)
+{
+    vkp_segment *segment = ring->segment;
+    if (UNLIKELY(!cell->calls))
+        VKP_STORE(cell->first_index, index);
+    for (int kind = 0; kind < VKP_MARK_COUNT; kind++) {
+        if (UNLIKELY(ring->marks[kind] > cell->first_index))
+            take_mark(segment, cell, kind, ring->marks[kind]);
+    }
+
+    struct vkp_open_epoch now = {ring->frame_epoch, cell->calls,
+                                 cell->totals[cell->calls & 1].total_ns};
+    const struct vkp_open_epoch *open = &cell->frames.open[cell->frames.rolls & 1];
+    if (open->epoch != now.epoch) {
+        uint64_t first_frame = VKP_LOAD(ring->frames->first_frame);
+        first_frame = MAX(first_frame, VKP_LOAD(ring->track->cleared_frame));
+        if (open->epoch & 1 && open->epoch / 2 >= first_frame && open->epoch < now.epoch &&
+            !((open->epoch ^ now.epoch) >> VKP_EPOCH_DOMAIN_SHIFT))
+            note_frame_extremes(cell, first_frame, now.total_ns - open->total_ns);
+        roll(segment, &cell->frames, VKP_LOAD(segment->header->window_frames), now);
+    }
+    now.epoch = ring->second_epoch;
+    if (UNLIKELY(cell->seconds.target_epoch != now.epoch))
+        roll(segment, &cell->seconds, VKP_WINDOW_SECONDS, now);
+}
+
+static void widen(uint64_t *min_ns, uint64_t *max_ns, uint64_t duration_ns)
+{
+    VKP_STORE(*min_ns, MIN(*min_ns, duration_ns));
+    VKP_STORE(*max_ns, MAX(*max_ns, duration_ns));
+}
+
+__attribute__((noinline)) static void note_extreme(vkp_ring *ring, vkp_cell *cell,
+                                                   uint64_t duration_ns)
+{
+    widen(&cell->low_ns, &cell->high_ns, duration_ns);
+    widen(&cell->min_ns, &cell->max_ns, duration_ns);
+    for (int kind = 0; kind < VKP_MARK_COUNT; kind++) {
+        vkp_mark_record *mark = vkp_segment_at(ring->segment, cell->marks[kind]);
+        if (cell->marks[kind])
+            widen(&mark->min_ns, &mark->max_ns, duration_ns);
+    }
+}
+
+/* Every instruction in this loop is paid for by every section. */
+static void fold_stretch(vkp_ring *ring, uint64_t index, uint64_t end)
+{
+    char *base = (char *)ring->segment->header;
+    const vkp_sample *sample = &ring->track->ring[index % VKP_RING_SAMPLES];
+    for (; index != end; sample++) {
+        vkp_cell *cell = (vkp_cell *)(base + (uint32_t)sample->place);
+        uint64_t calls = cell->calls, duration_ns = sample->duration_ns;
+        const struct vkp_totals *before = &cell->totals[calls & 1];
+        struct vkp_totals *after = &cell->totals[~calls & 1];
+        if (UNLIKELY(before->through <= ring->stretch_start))
+            enter_stretch(ring, cell, index);
+        if (UNLIKELY(duration_ns < cell->low_ns || duration_ns > cell->high_ns))
+            note_extreme(ring, cell, duration_ns);
+        VKP_STORE(after->total_ns, before->total_ns + duration_ns);
+        VKP_STORE(after->self_ns, before->self_ns + sample->self_ns);
+        VKP_STORE(after->last_ns, duration_ns);
+        VKP_STORE(after->through, ++index);
+        VKP_STORE(cell->last_end_ns, sample->end_ns);
+
+        uint32_t bucket = vkp_bucket_of(duration_ns);
+        uint32_t page = cell->pages[bucket / VKP_PAGE_BUCKETS];
+        if (UNLIKELY(!page)) {
+            page = ring->spare_pages[--ring->spare_count];
+            VKP_STORE(cell->pages[bucket / VKP_PAGE_BUCKETS], page);
+        }
+        uint64_t *count = &((vkp_page *)(base + page))->buckets[bucket % VKP_PAGE_BUCKETS];
+        VKP_STORE(*count, *count + 1);
+        VKP_STORE(cell->calls, calls + 1);
+    }
+}
+
+static bool is_in_stretch(const vkp_ring *ring, uint64_t index)
+{
+    const vkp_sample *sample = &ring->track->ring[index % VKP_RING_SAMPLES];
+    /* A sample may end a little before the one ahead of it, when a thread's clock is corrected. */
+    uint64_t second_end_ns = (ring->second_epoch / 2 + 1) * VKP_SECOND_NS;
+    return sample->place >> 32 == (uint32_t)ring->frame_epoch &&
+           second_end_ns - 1 - sample->end_ns < 2 * VKP_SECOND_NS && ring->second_epoch;
+}
+
+/* Starts a stretch at `index` if need be, and returns where it ends, at `head` at the latest. */
+static uint64_t next_stretch(vkp_ring *ring, uint64_t index, uint64_t head)
+{
+    const vkp_sample *sample = &ring->track->ring[index % VKP_RING_SAMPLES];
+    uint64_t frame_epoch = vkp_sample_epoch(sample->place, VKP_LOAD(ring->frames->epoch));
+    if (!is_in_stretch(ring, index) || frame_epoch != ring->frame_epoch) {
+        ring->stretch_start = index;
+        ring->frame_epoch = frame_epoch;
+        if (!is_in_stretch(ring, index))
+            ring->second_epoch = vkp_second_epoch(sample->end_ns);
+    }
+    for (int kind = 0; kind < VKP_MARK_COUNT; kind++) {
+        uint64_t mark = VKP_LOAD(ring->track->marks[kind]);
+        if (mark > index) {
+            head = MIN(head, mark);
+        } else if (mark != ring->marks[kind]) {
+            ring->marks[kind] = mark;
+            ring->stretch_start = index;
+        }
+    }
+    if (is_in_stretch(ring, head - 1))
+        return head;
+    do
+        index++;
+    while (is_in_stretch(ring, index));
+    return index;
+}
+
+void vkp_ring_fold(vkp_ring *ring)
+{
+    /* The unfolded samples lie in one batch, so they never wrap around the ring. */
+    vkp_track_record *track = ring->track;
+    for (uint64_t index = track->tail, end; index < track->head; index = end) {
+        end = next_stretch(ring, index, track->head);
+        fold_stretch(ring, index, end);
+    }
+    VKP_STORE(track->tail, track->head);
+}
+
+bool vkp_cell_fill(vkp_segment *segment, uint32_t cell, const vkp_timing *timing)
+{
+    vkp_cell *target = vkp_segment_at(segment, cell);
+    const vkp_histogram *histogram = &timing->histogram;
+    for (uint32_t i = 0; i < histogram->length; i++) {
+        uint32_t bucket = histogram->first + i;
+        if (!histogram->counts[i])
+            continue;
+        vkp_page *page = page_at(segment, &target->pages[bucket / VKP_PAGE_BUCKETS]);
+        if (!page)
+            return false;
+        page->buckets[bucket % VKP_PAGE_BUCKETS] = histogram->counts[i];
+    }
+    target->totals[timing->calls & 1] =
+        (struct vkp_totals){timing->total_ns, timing->self_ns, timing->last_ns, 1};
+    target->calls = timing->calls;
+    target->last_end_ns = timing->last_end_ns;
+    target->min_ns = timing->min_ns;
+    target->max_ns = timing->max_ns;
+    return true;
+}

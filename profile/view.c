@@ -1,0 +1,388 @@
+#include "profile/view.h"
+
+#include "profile/names.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* The state of one pass over a segment. */
+typedef struct pass {
+    vkp_view *view;
+    const vkp_read_options *options;
+    vkp_arena scratch;
+    vkp_map tracks;  /* vkp_track_copy, by index plus one */
+    vkp_map pending; /* the first vkp_pending_sample, by cell */
+    uint64_t now_ns;
+    uint32_t window_frames;
+    bool has_gauges;
+} pass;
+
+static bool is_sound(const pass *state)
+{
+    return state->view->rejection == VKP_ACCEPTED && !state->scratch.failed;
+}
+
+static void remember(pass *state, vkp_map *map, uint64_t key, const void *value)
+{
+    state->scratch.failed |= !vkp_map_put(map, key, (uintptr_t)value);
+}
+
+static void *recall(const vkp_map *map, uint64_t key)
+{
+    return (void *)(uintptr_t)vkp_map_get(map, key);
+}
+
+/* The next record of a list, which lies after `*end`, so that no list loops. NULL at its end. */
+static const void *follow(vkp_view *view, uint32_t offset, size_t bytes, size_t *end)
+{
+    if (!offset)
+        return NULL;
+    const void *record = vkp_view_at(view, offset < *end ? 0 : offset, bytes);
+    *end = offset + bytes;
+    return record;
+}
+
+#define FOR_EACH_TRACK(track, view, end)                                                     \
+    for (const vkp_track_record *(track) =                                                   \
+             follow((view), VKP_LOAD((view)->header->first_track), sizeof *(track), &(end)); \
+         (track); (track) = follow((view), VKP_LOAD((track)->next), sizeof *(track), &(end)))
+
+bool vkp_view_check(vkp_view *view, size_t file_bytes)
+{
+    const vkp_segment_header *header = view->header;
+    if (file_bytes >= sizeof header->magic && header->magic != VKP_SEGMENT_MAGIC)
+        view->rejection = VKP_REJECTED_FOREIGN;
+    else if (file_bytes >= offsetof(vkp_segment_header, id) &&
+             header->version != VKP_SEGMENT_VERSION)
+        view->rejection = VKP_REJECTED_OTHER_VERSION;
+    else if (file_bytes < sizeof *header || VKP_LOAD(header->used_bytes) > file_bytes)
+        view->rejection = VKP_REJECTED_TRUNCATED;
+    else
+        view->rejection = VKP_ACCEPTED;
+    return view->rejection == VKP_ACCEPTED;
+}
+
+static uint64_t active_ns(vkp_view *view)
+{
+    uint64_t latest_ns = VKP_LOAD(view->header->active_ns);
+    size_t end = 0;
+    FOR_EACH_TRACK (track, view, end) {
+        const vkp_sample *last = &track->ring[(VKP_LOAD(track->head) - 1) % VKP_RING_SAMPLES];
+        uint64_t end_ns = VKP_LOAD(last->end_ns);
+        latest_ns = MAX(latest_ns, end_ns);
+    }
+    return latest_ns;
+}
+
+uint64_t vkp_view_active_unix_ns(vkp_view *view)
+{
+    return view->header->started_unix_ns + (active_ns(view) - view->header->started_ns);
+}
+
+static void copy_unfolded(pass *state, const vkp_track_record *track)
+{
+    uint64_t tail = VKP_LOAD(track->tail), head = VKP_LOAD(track->head);
+    uint64_t count = MIN(head - tail, VKP_BATCH_SAMPLES);
+    vkp_pending_sample *copies = vkp_arena_allocate(&state->scratch, count * sizeof *copies);
+    for (uint64_t i = 0; copies && i < count; i++) {
+        copies[i].index = head - count + i;
+        const vkp_sample *sample = &track->ring[copies[i].index % VKP_RING_SAMPLES];
+        copies[i].sample = (vkp_sample){VKP_LOAD(sample->place), VKP_LOAD(sample->end_ns),
+                                        VKP_LOAD(sample->duration_ns), VKP_LOAD(sample->self_ns)};
+    }
+
+    /* A sample that has been overwritten meanwhile was folded long before, and its cell has it. */
+    uint64_t later_head = VKP_LOAD(track->head);
+    while (copies && count-- && later_head - copies[count].index < VKP_RING_SAMPLES) {
+        vkp_pending_sample *copy = &copies[count];
+        uint32_t cell = (uint32_t)copy->sample.place;
+        if (!cell || copy->sample.duration_ns > INT64_MAX) {
+            state->view->rejection = VKP_REJECTED_CORRUPT;
+            return;
+        }
+        copy->next = recall(&state->pending, cell);
+        remember(state, &state->pending, cell, copy);
+    }
+}
+
+static vkp_track_copy *copy_track(pass *state, const vkp_track_record *track, uint32_t index)
+{
+    vkp_track_copy *copy = vkp_arena_allocate(&state->scratch, sizeof *copy);
+    if (!copy)
+        return NULL;
+    const vkp_frame_clock *frames =
+        VKP_LOAD(track->frames.epoch) ? &track->frames : &state->view->header->frames;
+    uint64_t epoch = VKP_LOAD(frames->epoch), pending_epoch = VKP_LOAD(track->pending_epoch);
+    *copy = (vkp_track_copy){
+        .marks = {VKP_LOAD(track->marks[0]), VKP_LOAD(track->marks[1])},
+        .cleared = VKP_LOAD(track->cleared),
+        .thread_first_frame = VKP_LOAD(track->first_frame),
+        .complete_epoch = pending_epoch ? MIN(pending_epoch, epoch) : epoch,
+        .first_frame = VKP_LOAD(frames->first_frame),
+        .boundary_ns = VKP_LOAD(frames->boundary_ns),
+    };
+    uint64_t own_first_frame = VKP_LOAD(track->cleared_frame);
+    copy->first_frame = MAX(copy->first_frame, own_first_frame);
+    copy_unfolded(state, track);
+    copy->latest_epoch = VKP_LOAD(frames->epoch);
+    remember(state, &state->tracks, (uint64_t)index + 1, copy);
+    return copy;
+}
+
+static vkp_profile_thread *describe_thread(pass *state, const vkp_track_record *track,
+                                           vkp_arena *arena)
+{
+    uint64_t raw[VKP_THREAD_NAME_WORDS + 1] = {0};
+    for (int i = 0; i < VKP_THREAD_NAME_WORDS; i++)
+        raw[i] = VKP_LOAD(track->name[i]);
+    vkp_name name;
+    vkp_name_spell(&name, (const char *)raw, false);
+
+    vkp_profile_thread *thread = vkp_arena_allocate(arena, sizeof *thread);
+    if (!thread || !(thread->name = vkp_arena_copy(arena, name.text, name.length)) ||
+        !(thread->tree = vkp_tree_create())) {
+        state->scratch.failed = true;
+        return NULL;
+    }
+    thread->id = VKP_LOAD(track->thread_id);
+    thread->ended = VKP_LOAD(track->ended) || !state->view->running;
+    return thread;
+}
+
+/* Lists the threads in `threads`, unless that is NULL. */
+static void copy_tracks(pass *state, vkp_profile_thread **threads, vkp_arena *arena)
+{
+    const uint32_t only = state->options->only_track;
+    uint32_t index = 0;
+    size_t end = 0;
+    FOR_EACH_TRACK (track, state->view, end) {
+        bool wanted = !only || (const char *)track == (const char *)state->view->header + only;
+        vkp_track_copy *copy = wanted ? copy_track(state, track, index) : NULL;
+        index++;
+        if (copy && threads && VKP_LOAD(track->thread_id) &&
+            (copy->thread = *threads = describe_thread(state, track, arena)))
+            threads = &copy->thread->next;
+    }
+}
+
+/* The node of a thread's tree that stands where `node` stands in the app's. */
+static vkp_node *counterpart(vkp_tree *tree, const vkp_node *node)
+{
+    const vkp_node *path[VKP_DEPTH_MAX + 8];
+    uint32_t missing = 0;
+    vkp_node *found = NULL;
+    for (; node->parent && !(found = recall(&tree->nodes_by_key, node->key)); node = node->parent)
+        path[missing++] = node;
+    if (!node->parent)
+        found = &tree->roots[node->family];
+    while (found && missing--) {
+        node = path[missing];
+        found = vkp_tree_child(tree, found, node->name, node->name_length, node->first_seen_ns);
+    }
+    return found;
+}
+
+static void read_cell(pass *state, const vkp_cell *cell, uint32_t offset, vkp_tree *tree,
+                      vkp_node *node)
+{
+    /* A track that began after the copying has nothing that an earlier reading showed. */
+    const vkp_track_copy *track = recall(&state->tracks, (uint64_t)cell->track_index + 1);
+    if (!track)
+        return;
+    vkp_cell_query query = {
+        .track = track,
+        .pending = recall(&state->pending, offset),
+        .now_ns = state->now_ns,
+        .window_frames = state->window_frames,
+        .since_reset = state->options->since_reset,
+        .this_thread = state->options->only_track,
+    };
+    vkp_timing timing;
+    uint64_t buckets[VKP_BUCKET_COUNT];
+    if (!vkp_cell_read(state->view, cell, &query, &timing, buckets))
+        return;
+    vkp_tree_add_timing(tree, node, &timing);
+
+    query.this_thread = true;
+    if (!track->thread || (track->marks[VKP_MARK_ADOPTED] &&
+                           !vkp_cell_read(state->view, cell, &query, &timing, buckets)))
+        return;
+    vkp_node *own = counterpart(track->thread->tree, node);
+    if (own)
+        vkp_tree_add_timing(track->thread->tree, own, &timing);
+    state->scratch.failed |= track->thread->tree->arena.failed;
+}
+
+static void read_cells(pass *state, uint32_t record_offset, vkp_tree *tree, vkp_node *node)
+{
+    vkp_view *view = state->view;
+    const vkp_node_record *record = (const void *)((const char *)view->header + record_offset);
+    uint32_t above = UINT32_MAX;
+    for (uint32_t offset = VKP_LOAD(record->first_cell); offset && is_sound(state);) {
+        const vkp_cell *cell = vkp_view_at(view, offset, sizeof *cell);
+        if (!cell || offset + sizeof *cell > above || cell->node != record_offset) {
+            view->rejection = VKP_REJECTED_CORRUPT;
+            return;
+        }
+        read_cell(state, cell, offset, tree, node);
+        above = offset;
+        offset = VKP_LOAD(cell->next);
+    }
+}
+
+static void read_values(pass *state, const vkp_node_record *record, uint32_t count, vkp_tree *tree,
+                        vkp_node *node)
+{
+    if (!count || (vkp_families[node->family].rule != VKP_COUNTER && !state->has_gauges))
+        return;
+    uint64_t few[32];
+    uint64_t *values = count <= 32 ? few : vkp_arena_allocate(&state->scratch, count * sizeof *few);
+    if (!values)
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = VKP_LOAD(record->values[i]);
+    vkp_tree_add_values(tree, node, values, count);
+}
+
+/* Finds or makes the tree's node for a record that is no root, and moves `*end` past the record. */
+static vkp_node *read_node(pass *state, uint32_t offset, vkp_tree *tree, vkp_node *parent,
+                           size_t *end)
+{
+    vkp_view *view = state->view;
+    const char *start = (const char *)view->header + offset;
+    const vkp_node_record *record = (const void *)start;
+    uint32_t value_count = VKP_LOAD(record->value_count), length = VKP_LOAD(record->name_length);
+    uint32_t blob_bytes = VKP_LOAD(record->blob_bytes);
+    size_t blob_offset = vkp_node_blob_offset(value_count, length);
+    *end = offset + blob_offset + blob_bytes;
+
+    char name[VKP_NAME_MAX];
+    if (!parent || parent->depth >= vkp_family_depth(parent->family) || length > sizeof name ||
+        !vkp_view_at(view, offset, blob_offset + blob_bytes) ||
+        !vkp_name_is_valid(memcpy(name, start + vkp_node_name_offset(value_count), length), length,
+                           vkp_is_section_depth(parent->family, parent->depth + 1))) {
+        view->rejection = VKP_REJECTED_CORRUPT;
+        return NULL;
+    }
+    vkp_node *node = vkp_tree_child(tree, parent, name, length, record->first_seen_unix_ns);
+    if (node) {
+        read_values(state, record, value_count, tree, node);
+        vkp_tree_add_blob(tree, node, start + blob_offset, blob_bytes);
+    }
+    return node;
+}
+
+static void read_nodes(pass *state, vkp_tree *tree)
+{
+    vkp_node **nodes = NULL;
+    size_t count = 0, capacity = 0, end = 0;
+    uint32_t offset = VKP_LOAD(state->view->header->first_node);
+    for (const vkp_node_record *record;
+         is_sound(state) && (record = follow(state->view, offset, sizeof *record, &end));
+         offset = VKP_LOAD(record->next)) {
+        if (count == capacity) {
+            vkp_node **grown = reallocarray(nodes, capacity = 2 * capacity + 256, sizeof *nodes);
+            if ((state->scratch.failed = !grown))
+                break;
+            nodes = grown;
+        }
+        uint32_t parent = VKP_LOAD(record->parent_index);
+        vkp_node *node =
+            count < VKP_FAMILY_COUNT
+                ? &tree->roots[count]
+                : read_node(state, offset, tree, parent < count ? nodes[parent] : NULL, &end);
+        if (!node)
+            break;
+        nodes[count++] = node;
+        read_cells(state, offset, tree, node);
+    }
+    if (count < VKP_FAMILY_COUNT && is_sound(state))
+        state->view->rejection = VKP_REJECTED_CORRUPT;
+    free(nodes);
+}
+
+static pass begin_pass(vkp_view *view, const vkp_read_options *options)
+{
+    pass state = {
+        .view = view,
+        .options = options,
+        .now_ns = view->running ? vkp_monotonic_ns() : active_ns(view),
+        .has_gauges = view->running || (options->final_gauges && !view->is_archive),
+    };
+    uint32_t window_frames = VKP_LOAD(view->header->window_frames);
+    state.window_frames = state.has_gauges ? MIN(window_frames, VKP_WINDOW_FRAMES_MAX) : 0;
+    return state;
+}
+
+/* Returns whether memory lasted. */
+static bool end_pass(pass *state, const vkp_tree *tree)
+{
+    bool failed = state->scratch.failed || tree->arena.failed;
+    vkp_map_finish(&state->tracks);
+    vkp_map_finish(&state->pending);
+    vkp_arena_finish(&state->scratch);
+    return !failed;
+}
+
+bool vkp_view_read(vkp_view *view, const vkp_read_options *options, vkp_profile *profile,
+                   vkp_app *app)
+{
+    const vkp_segment_header *header = view->header;
+    pass state = begin_pass(view, options);
+    uint64_t elapsed_ns = state.now_ns - MIN(state.now_ns, header->started_ns);
+    app->running_count += view->running;
+    app->elapsed_ns += view->is_archive ? header->archived_elapsed_ns : elapsed_ns;
+    app->active_unix_ns = MAX(app->active_unix_ns, header->started_unix_ns + elapsed_ns);
+    if (!app->first_seen_unix_ns || header->started_unix_ns < app->first_seen_unix_ns)
+        app->first_seen_unix_ns = header->started_unix_ns;
+
+    vkp_profile_process *process =
+        view->is_archive ? NULL : vkp_arena_allocate(&profile->arena, sizeof *process);
+    if (process) {
+        *process = (vkp_profile_process){app->processes,          header->pid, view->running,
+                                         header->started_unix_ns, elapsed_ns,  NULL};
+        app->processes = process;
+    }
+    copy_tracks(&state, process && options->with_threads ? &process->threads : NULL,
+                &profile->arena);
+    read_nodes(&state, app->tree);
+    return end_pass(&state, app->tree) && !profile->arena.failed;
+}
+
+vkp_profile *vkp_read_memory(const void *segment, size_t bytes, const vkp_read_options *options)
+{
+    vkp_view view = {.header = segment, .mapped_bytes = bytes, .running = true};
+    vkp_profile *profile = vkp_profile_create();
+    vkp_app *app = profile ? vkp_arena_allocate(&profile->arena, sizeof *app) : NULL;
+    if (!app || !(app->tree = vkp_tree_create()))
+        goto out_of_memory;
+    profile->apps = app;
+
+    if (vkp_view_check(&view, bytes)) {
+        if (!vkp_identity_unpack(&view.header->identity, app, &profile->arena))
+            view.rejection = VKP_REJECTED_CORRUPT;
+        else if (!vkp_view_read(&view, options, profile, app))
+            goto out_of_memory;
+    }
+    if (view.rejection != VKP_ACCEPTED) {
+        vkp_app_destroy_trees(app);
+        profile->apps = NULL;
+        profile->rejected[view.rejection]++;
+    }
+    return profile;
+
+out_of_memory:
+    vkp_profile_destroy(profile);
+    return NULL;
+}
+
+bool vkp_read_nodes(const void *segment, const uint32_t *offsets, vkp_node *const *nodes,
+                    size_t count, const vkp_read_options *options, vkp_tree *tree)
+{
+    vkp_view view = {segment, VKP_SEGMENT_MAX_BYTES, .running = true, .rejection = VKP_ACCEPTED};
+    pass state = begin_pass(&view, options);
+    copy_tracks(&state, NULL, NULL);
+    for (size_t i = 0; i < count; i++)
+        read_cells(&state, offsets[i], tree, nodes[i]);
+    return end_pass(&state, tree) && view.rejection == VKP_ACCEPTED;
+}

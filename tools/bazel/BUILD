@@ -1,0 +1,5 @@
+exports_files([
+    "exports.map",
+    "install.sh",
+    "system.BUILD",
+])

@@ -3,6 +3,7 @@ load("//tools/bazel:rules.bzl", "vkp_library")
 package(default_visibility = [
     "//collectors:__subpackages__",
     "//exporter:__subpackages__",
+    "//profile:__subpackages__",
     "//tests:__subpackages__",
 ])
 

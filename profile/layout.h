@@ -111,6 +111,7 @@ typedef enum vkp_mark_kind {
 #define VKP_NOT_YET UINT64_MAX
 
 typedef struct vkp_track_record {
+    vkp_sample ring[VKP_RING_SAMPLES]; /* first, so that no sample straddles two cache lines */
     uint32_t next;
     uint32_t index;
     uint32_t thread_id; /* zero if it is not a thread's */
@@ -124,7 +125,6 @@ typedef struct vkp_track_record {
     vkp_frame_clock frames;               /* in use if its epoch is not zero */
     uint64_t head;                        /* how many samples were ever appended */
     uint64_t tail;                        /* all before this one are folded */
-    vkp_sample ring[VKP_RING_SAMPLES];
 } vkp_track_record;
 
 typedef struct vkp_page {

@@ -30,10 +30,11 @@ static inline uint32_t vkp_map_home(const vkp_map *map, uint64_t key)
 /* The key's entry, or the free one that it would take. The map must have had a key. */
 static inline vkp_map_entry *vkp_map_find(const vkp_map *map, uint64_t key)
 {
-    uint32_t index = vkp_map_home(map, key);
-    while (__builtin_expect(map->entries[index].key != key, 0) && map->entries[index].key)
-        index = (index + 1) & map->mask;
-    return &map->entries[index];
+    for (uint32_t index = vkp_map_home(map, key);; index = (index + 1) & map->mask) {
+        vkp_map_entry *entry = &map->entries[index];
+        if (__builtin_expect(entry->key == key, 1) || __builtin_expect(!entry->key, 1))
+            return entry;
+    }
 }
 
 /* The key's value, or zero. */

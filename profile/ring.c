@@ -2,10 +2,19 @@
 
 #include <sys/param.h>
 
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* The buckets of the durations that are short enough for a nanosecond of folding to matter. */
+static uint8_t short_buckets[4096];
+
+static void fill_short_buckets(void)
+{
+    for (size_t ns = 0; ns < sizeof short_buckets; ns++)
+        short_buckets[ns] = (uint8_t)vkp_bucket_of(ns);
+}
 
 void vkp_ring_init(vkp_ring *ring, vkp_segment *segment, uint32_t track)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_short_buckets);
     *ring = (vkp_ring){
         .track = vkp_segment_at(segment, track),
         .frames = &segment->header->frames,
@@ -48,8 +57,8 @@ static void grow_history(vkp_segment *segment, vkp_window_record *window, uint64
 }
 
 /* Closes the window's open epoch, which had these calls and time, and opens the next. */
-static void roll(vkp_segment *segment, vkp_window_record *window, uint32_t capacity,
-                 struct vkp_open_epoch next)
+static inline void roll(vkp_segment *segment, vkp_window_record *window, uint32_t capacity,
+                        struct vkp_open_epoch next)
 {
     const struct vkp_open_epoch *open = &window->open[window->rolls & 1];
     uint64_t from = open->epoch / 2, passed = next.epoch / 2 - from;
@@ -58,12 +67,14 @@ static void roll(vkp_segment *segment, vkp_window_record *window, uint32_t capac
             ? vkp_history_pack(next.calls - open->calls, next.total_ns - open->total_ns)
             : 0;
     VKP_STORE(window->target_epoch, next.epoch);
-    if (UNLIKELY(entry && window->history >> 32 < capacity && window->history != VKP_HISTORY_LOST))
+    if (VKP_UNLIKELY(entry && window->history >> 32 < capacity &&
+                     window->history != VKP_HISTORY_LOST))
         grow_history(segment, window, capacity);
     uint32_t length = (uint32_t)(window->history >> 32);
     if (length) {
         uint64_t *history = vkp_segment_at(segment, (uint32_t)window->history);
-        uint64_t slot = from % length;
+        /* The default window spares us the division. */
+        uint64_t slot = length & (length - 1) ? from % length : from & (length - 1);
         for (uint64_t left = MIN(passed, length); left; left--, entry = 0) {
             VKP_STORE(history[slot], entry);
             slot = slot + 1 == length ? 0 : slot + 1;
@@ -116,13 +127,13 @@ static void take_mark(vkp_segment *segment, vkp_cell *cell, vkp_mark_kind kind, 
 }
 
 /* Brings a cell up to date before its first sample of the stretch. */
-__attribute__((noinline)) static void enter_stretch(vkp_ring *ring, vkp_cell *cell, uint64_t index)
+static void enter_stretch(vkp_ring *ring, vkp_cell *cell, uint64_t index)
 {
     vkp_segment *segment = ring->segment;
-    if (UNLIKELY(!cell->calls))
+    if (VKP_UNLIKELY(!cell->calls))
         VKP_STORE(cell->first_index, index);
     for (int kind = 0; kind < VKP_MARK_COUNT; kind++) {
-        if (UNLIKELY(ring->marks[kind] > cell->first_index))
+        if (VKP_UNLIKELY(ring->marks[kind] > cell->first_index))
             take_mark(segment, cell, kind, ring->marks[kind]);
     }
 
@@ -138,7 +149,7 @@ __attribute__((noinline)) static void enter_stretch(vkp_ring *ring, vkp_cell *ce
         roll(segment, &cell->frames, VKP_LOAD(segment->header->window_frames), now);
     }
     now.epoch = ring->second_epoch;
-    if (UNLIKELY(cell->seconds.target_epoch != now.epoch))
+    if (VKP_UNLIKELY(cell->seconds.target_epoch != now.epoch))
         roll(segment, &cell->seconds, VKP_WINDOW_SECONDS, now);
 }
 
@@ -148,9 +159,14 @@ static void widen(uint64_t *min_ns, uint64_t *max_ns, uint64_t duration_ns)
     VKP_STORE(*max_ns, MAX(*max_ns, duration_ns));
 }
 
-__attribute__((noinline)) static void note_extreme(vkp_ring *ring, vkp_cell *cell,
-                                                   uint64_t duration_ns)
+/* What few samples need: the first of a stretch in its cell, and those that may be an extreme. */
+__attribute__((noinline)) static void fold_rarities(vkp_ring *ring, vkp_cell *cell, uint64_t index,
+                                                    uint64_t duration_ns)
 {
+    if (cell->totals[cell->calls & 1].through <= ring->stretch_start)
+        enter_stretch(ring, cell, index);
+    if (duration_ns >= cell->low_ns && duration_ns <= cell->high_ns)
+        return;
     widen(&cell->low_ns, &cell->high_ns, duration_ns);
     widen(&cell->min_ns, &cell->max_ns, duration_ns);
     for (int kind = 0; kind < VKP_MARK_COUNT; kind++) {
@@ -160,34 +176,38 @@ __attribute__((noinline)) static void note_extreme(vkp_ring *ring, vkp_cell *cel
     }
 }
 
-/* Every instruction in this loop is paid for by every section. */
-static void fold_stretch(vkp_ring *ring, uint64_t index, uint64_t end)
+/* Every instruction in this loop is paid for by every section, and no clock read hides it. */
+__attribute__((noinline)) static void fold_stretch(vkp_ring *ring, uint64_t index, uint64_t end)
 {
     char *base = (char *)ring->segment->header;
     const vkp_sample *sample = &ring->track->ring[index % VKP_RING_SAMPLES];
     for (; index != end; sample++) {
         vkp_cell *cell = (vkp_cell *)(base + (uint32_t)sample->place);
         uint64_t calls = cell->calls, duration_ns = sample->duration_ns;
-        const struct vkp_totals *before = &cell->totals[calls & 1];
-        struct vkp_totals *after = &cell->totals[~calls & 1];
-        if (UNLIKELY(before->through <= ring->stretch_start))
-            enter_stretch(ring, cell, index);
-        if (UNLIKELY(duration_ns < cell->low_ns || duration_ns > cell->high_ns))
-            note_extreme(ring, cell, duration_ns);
-        VKP_STORE(after->total_ns, before->total_ns + duration_ns);
-        VKP_STORE(after->self_ns, before->self_ns + sample->self_ns);
+        const struct vkp_totals *before = VKP_COMPUTED_ONCE(&cell->totals[calls & 1]);
+        /* The other of the two, since a cell starts on a cache line. */
+        struct vkp_totals *after = (struct vkp_totals *)((uintptr_t)before ^ sizeof *before);
+        if (VKP_UNLIKELY(before->through <= ring->stretch_start || duration_ns < cell->low_ns ||
+                         duration_ns > cell->high_ns))
+            fold_rarities(ring, cell, index, duration_ns);
+
+        size_t bucket = VKP_UNLIKELY(duration_ns >= sizeof short_buckets)
+                            ? vkp_bucket_of(duration_ns)
+                            : short_buckets[duration_ns];
+        size_t page = cell->pages[bucket / VKP_PAGE_BUCKETS];
+        if (VKP_UNLIKELY(!page)) {
+            page = ring->spare_pages[--ring->spare_count];
+            VKP_STORE(cell->pages[bucket / VKP_PAGE_BUCKETS], (uint32_t)page);
+        }
+        uint64_t *count = &((vkp_page *)(base + page))->buckets[bucket % VKP_PAGE_BUCKETS];
+        uint64_t total_ns = before->total_ns + duration_ns;
+        uint64_t self_ns = before->self_ns + sample->self_ns, counted = *count + 1;
+        VKP_STORE(after->total_ns, total_ns);
+        VKP_STORE(after->self_ns, self_ns);
         VKP_STORE(after->last_ns, duration_ns);
         VKP_STORE(after->through, ++index);
         VKP_STORE(cell->last_end_ns, sample->end_ns);
-
-        uint32_t bucket = vkp_bucket_of(duration_ns);
-        uint32_t page = cell->pages[bucket / VKP_PAGE_BUCKETS];
-        if (UNLIKELY(!page)) {
-            page = ring->spare_pages[--ring->spare_count];
-            VKP_STORE(cell->pages[bucket / VKP_PAGE_BUCKETS], page);
-        }
-        uint64_t *count = &((vkp_page *)(base + page))->buckets[bucket % VKP_PAGE_BUCKETS];
-        VKP_STORE(*count, *count + 1);
+        VKP_STORE(*count, counted);
         VKP_STORE(cell->calls, calls + 1);
     }
 }

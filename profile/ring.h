@@ -10,6 +10,16 @@
 
 #include "profile/segment.h"
 
+#define VKP_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Keeps the compiler from working an address out again at each use, which costs a hot path 10%. */
+#define VKP_COMPUTED_ONCE(pointer)            \
+    ({                                        \
+        typeof(pointer) computed = (pointer); \
+        __asm__("" : "+r"(computed));         \
+        computed;                             \
+    })
+
 typedef struct vkp_ring {
     vkp_track_record *track;
     const vkp_frame_clock *frames; /* the track's own, or the segment's */
@@ -36,7 +46,7 @@ static inline bool vkp_ring_append(vkp_ring *ring, uint32_t cell, uint64_t frame
 {
     vkp_track_record *track = ring->track;
     uint64_t head = track->head;
-    vkp_sample *sample = &track->ring[head % VKP_RING_SAMPLES];
+    vkp_sample *sample = VKP_COMPUTED_ONCE(&track->ring[head % VKP_RING_SAMPLES]);
     VKP_STORE(sample->place, frame_epoch << 32 | cell);
     VKP_STORE(sample->end_ns, end_ns);
     VKP_STORE(sample->duration_ns, duration_ns);

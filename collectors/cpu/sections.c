@@ -9,7 +9,6 @@
 
 #include <sys/param.h>
 
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SLOW __attribute__((noinline))
 
 enum {
@@ -206,6 +205,19 @@ static SLOW void end_batch(vkp_thread *thread)
     vkp_thread_after_batch(thread);
 }
 
+/* The thread, if it may begin a section by the fast path. */
+static inline vkp_thread *thread_for_fast_begin(void)
+{
+    return VKP_UNLIKELY(vkp_local.skipped | __atomic_load_n(&vkp_mode, __ATOMIC_RELAXED))
+               ? NULL
+               : vkp_local.fast_thread;
+}
+
+static inline vkp_open_section *innermost(vkp_thread *thread)
+{
+    return VKP_COMPUTED_ONCE(&thread->stack[vkp_local.stacked]);
+}
+
 /* Zero if the thread has not run this child of `parent`, or if `parent` is split. */
 static inline uint64_t known_child(const vkp_thread *thread, const vkp_open_section *parent,
                                    uint64_t name_hash)
@@ -215,12 +227,12 @@ static inline uint64_t known_child(const vkp_thread *thread, const vkp_open_sect
 
 static inline bool try_fast_begin(uint64_t name_hash)
 {
-    vkp_thread *thread = vkp_local.fast_thread;
-    if (UNLIKELY(!thread || vkp_local.skipped | __atomic_load_n(&vkp_mode, __ATOMIC_RELAXED)))
+    vkp_thread *thread = thread_for_fast_begin();
+    if (VKP_UNLIKELY(!thread))
         return false;
-    vkp_open_section *parent = &thread->stack[vkp_local.stacked];
+    vkp_open_section *parent = innermost(thread);
     uint64_t cell = known_child(thread, parent, name_hash);
-    if (UNLIKELY(!cell))
+    if (VKP_UNLIKELY(!cell))
         return false;
     vkp_local.stacked++;
     parent[1].children_ns = 0;
@@ -244,13 +256,15 @@ void vkp_begin(const char *text)
 }
 
 /* Returns whether the batch is full. */
-static inline bool append(vkp_thread *thread, vkp_open_section *section, uint64_t now_ns)
+static inline bool append(vkp_thread *thread, vkp_open_section *parent,
+                          const vkp_open_section *section, uint64_t now_ns)
 {
+    vkp_ring *ring = thread->ring;
     uint64_t duration_ns = now_ns - section->start_ns;
     uint64_t self_ns = duration_ns - section->children_ns;
-    section[-1].children_ns += duration_ns;
-    return vkp_ring_append(thread->ring, (uint32_t)section->key,
-                           VKP_LOAD(thread->ring->frames->epoch), now_ns, duration_ns, self_ns);
+    uint32_t cell = (uint32_t)section->key;
+    parent->children_ns += duration_ns;
+    return vkp_ring_append(ring, cell, VKP_LOAD(ring->frames->epoch), now_ns, duration_ns, self_ns);
 }
 
 static inline bool can_end_fast(const vkp_open_section *section, uint64_t now_ns)
@@ -261,18 +275,18 @@ static inline bool can_end_fast(const vkp_open_section *section, uint64_t now_ns
 void vkp_end(void)
 {
     vkp_thread *thread = vkp_local.fast_thread;
-    if (UNLIKELY(!thread || vkp_local.skipped)) {
+    if (VKP_UNLIKELY(!thread || vkp_local.skipped)) {
         end(0, true);
         return;
     }
     uint64_t now_ns = vkp_tsc_to_ns(&thread->scale, vkp_tsc_ticks());
-    vkp_open_section *section = &thread->stack[vkp_local.stacked];
-    if (UNLIKELY(!can_end_fast(section, now_ns))) {
+    vkp_open_section *section = innermost(thread);
+    if (VKP_UNLIKELY(!can_end_fast(section, now_ns))) {
         end(now_ns, true);
         return;
     }
     vkp_local.stacked--;
-    if (UNLIKELY(append(thread, section, now_ns)))
+    if (VKP_UNLIKELY(append(thread, section - 1, section, now_ns)))
         end_batch(thread);
 }
 
@@ -290,22 +304,22 @@ static SLOW void end_batch_and_restart(vkp_thread *thread)
 
 void vkp_next_at(vkp_site *site)
 {
-    vkp_thread *thread = vkp_local.fast_thread;
-    if (UNLIKELY(!thread || vkp_local.skipped | __atomic_load_n(&vkp_mode, __ATOMIC_RELAXED))) {
+    vkp_thread *thread = thread_for_fast_begin();
+    if (VKP_UNLIKELY(!thread || !vkp_local.stacked)) {
         next(site, 0);
         return;
     }
+    vkp_open_section *section = innermost(thread);
+    uint64_t name_hash = __atomic_load_n(&site->hash, __ATOMIC_RELAXED);
+    uint64_t cell = known_child(thread, section - 1, name_hash);
     uint64_t now_ns = vkp_tsc_to_ns(&thread->scale, vkp_tsc_ticks());
-    uint64_t name_hash = __atomic_load_n(&site->hash, __ATOMIC_RELAXED), cell;
-    vkp_open_section *section = &thread->stack[vkp_local.stacked];
-    if (UNLIKELY(!can_end_fast(section, now_ns) ||
-                 !(cell = known_child(thread, section - 1, name_hash)))) {
+    if (VKP_UNLIKELY(!cell || !can_end_fast(section, now_ns))) {
         next(site, now_ns);
         return;
     }
-    bool full = append(thread, section, now_ns);
+    vkp_open_section ended = *section;
     *section = (vkp_open_section){now_ns, 0, cell, name_hash};
-    if (UNLIKELY(full))
+    if (VKP_UNLIKELY(append(thread, section - 1, &ended, now_ns)))
         end_batch_and_restart(thread);
 }
 
@@ -358,7 +372,7 @@ void vkp_end_named(const char *name)
     vkp_thread *thread = vkp_thread_current();
     uint32_t depth = vkp_local.stacked + vkp_local.skipped;
     uint64_t hash = name_from_text(name).hash, open_hash = depth ? name_hash_at(thread, depth) : 0;
-    if (UNLIKELY(open_hash && open_hash != hash))
+    if (VKP_UNLIKELY(open_hash && open_hash != hash))
         end_mismatched(thread, depth, hash);
     else
         vkp_end();

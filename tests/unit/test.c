@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 static char folder[PATH_MAX / 2];
+static void (*prepare_isolated)(void), (*isolated)(void);
 
 static void use_new_folder(void)
 {
@@ -52,10 +53,23 @@ void test_join(pid_t child)
     assert_int_equal(status, 0);
 }
 
+void test_before_each_isolated(void (*prepare)(void))
+{
+    prepare_isolated = prepare;
+}
+
+static void prepare_and_run(void)
+{
+    if (prepare_isolated)
+        prepare_isolated();
+    isolated();
+}
+
 void test_run_isolated(void **function)
 {
     use_new_folder();
-    test_join(test_fork((void (*)(void)) * function));
+    isolated = (void (*)(void))(*function);
+    test_join(test_fork(prepare_and_run));
 }
 
 uint64_t test_random(uint64_t *state, uint64_t bound)

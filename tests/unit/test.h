@@ -19,6 +19,9 @@
 
 void test_run_isolated(void **function);
 
+/* Has `prepare` called first in the child of each isolated test from now on. */
+void test_before_each_isolated(void (*prepare)(void));
+
 /* Runs a function in a child that then exits with 0, and in which a failed assertion aborts. */
 pid_t test_fork(void (*function)(void));
 

@@ -28,7 +28,11 @@ _STAND_INS = {
 }
 
 def _stand_in(ctx):
-    ctx.file("BUILD")
+    # Every test depends on these two of remote_coverage_tools, though only `bazel coverage` runs them.
+    ctx.file("BUILD", "".join([
+        'filegroup(name = "%s", srcs = ["BUILD"], visibility = ["//visibility:public"])\n' % name
+        for name in ["coverage_report_generator", "lcov_merger"]
+    ]), executable = True)
     for path, rules in ctx.attr.files.items():
         ctx.file(path.rpartition("/")[0] + "/BUILD")
         ctx.file(path, "".join([

@@ -1,0 +1,59 @@
+/* A SPIR-V module's words, which may hold anything, and why one cannot be read or counted. */
+#ifndef VKP_COLLECTORS_SPIRV_MODULE_H
+#define VKP_COLLECTORS_SPIRV_MODULE_H
+
+#include <spirv/unified1/spirv.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define VKP_MODULE_HEADER_WORDS 5
+
+/* Each with its label in a profile, and its message. */
+#define VKP_SPIRV_PROBLEMS(X)                                            \
+    X(OK, "ok", "no problem")                                            \
+    X(EMPTY, "empty", "empty")                                           \
+    X(NOT_SPIRV, "not_spirv", "not SPIR-V: the magic number is missing") \
+    X(TRUNCATED, "truncated", "truncated SPIR-V")                        \
+    X(MALFORMED, "malformed", "malformed SPIR-V")                        \
+    X(TOO_LARGE, "too_large", "the module is past the limit on size")    \
+    X(NO_MEMORY, "no_memory", "out of memory")
+
+/* clang-format off */
+typedef enum vkp_spirv_problem {
+#define X(id, ...) VKP_SPIRV_##id,
+    VKP_SPIRV_PROBLEMS(X)
+#undef X
+} vkp_spirv_problem;
+/* clang-format on */
+
+const char *vkp_spirv_problem_label(vkp_spirv_problem problem);
+const char *vkp_spirv_problem_message(vkp_spirv_problem problem);
+
+typedef struct vkp_module {
+    const uint32_t *words; /* in this machine's byte order */
+    uint32_t word_count;
+    uint32_t *swapped; /* the copy that `words` is, if the order was the other */
+} vkp_module;
+
+/* Checks the header alone. The module borrows `code`, and needs closing only if this succeeds. */
+vkp_spirv_problem vkp_module_open(vkp_module *module, const uint32_t *code, size_t bytes);
+void vkp_module_close(vkp_module *module);
+
+/* The same on every run and machine, and in either byte order. Never zero. */
+uint64_t vkp_module_id(const vkp_module *module);
+
+static inline uint32_t vkp_op_code(const uint32_t *instruction)
+{
+    return *instruction & SpvOpCodeMask;
+}
+
+static inline uint32_t vkp_op_length(const uint32_t *instruction)
+{
+    return *instruction >> SpvWordCountShift;
+}
+
+/* The string that starts at an instruction's word `first`; NULL unless it ends within it. */
+const char *vkp_op_string(const uint32_t *instruction, uint32_t first);
+
+#endif

@@ -1,0 +1,127 @@
+#include "collectors/spirv/shaders.h"
+
+#include "collectors/core/nodes.h"
+#include "collectors/spirv/describe.h"
+#include "profile/names.h"
+#include "profile/shader/shader.h"
+
+/* Past this many shaders a new one cannot be told from an old one, and is not counted. */
+#define KNOWN_MAX (1u << 18)
+#define UNNAMED UINT64_MAX
+
+static struct {
+    pthread_mutex_t lock;
+    vkp_map known; /* by id: the node of its name, or UNNAMED */
+} shaders = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void forget(void)
+{
+    shaders = (typeof(shaders)){.lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+__attribute__((constructor)) static void on_load(void)
+{
+    vkp_process_at_fork(forget);
+}
+
+static uint64_t look_up(uint64_t id)
+{
+    pthread_mutex_lock(&shaders.lock);
+    uint64_t value = vkp_map_get(&shaders.known, id);
+    pthread_mutex_unlock(&shaders.lock);
+    return value;
+}
+
+static void count_problem(vkp_spirv_problem problem)
+{
+    vkp_ref root = vkp_ref_root(VKP_FAMILY_SHADER_UNCOUNTED);
+    vkp_ref_add(vkp_ref_child_spelled(root, vkp_spirv_problem_label(problem)), 0, 1);
+    VKP_WARN_ONCE("a shader is not counted: %s", vkp_spirv_problem_message(problem));
+}
+
+static void add_unlisted(const vkp_buffer *blob)
+{
+    vkp_shader shader;
+    vkp_ref root = vkp_ref_root(VKP_FAMILY_UNLISTED_OPCODE);
+    if (!vkp_shader_decode(&shader, blob->data, blob->bytes))
+        return;
+    for (uint32_t i = 0; i < shader.header.opcode_count; i++) {
+        vkp_number_text spare;
+        const char *name = vkp_opcode_name(shader.opcodes[i].opcode, &spare);
+        vkp_ref node = vkp_ref_child_spelled(root, name);
+        vkp_ref_add(node, 0, shader.opcodes[i].count);
+        if (!node)
+            vkp_count(VKP_REASON_NO_SPACE, 1);
+    }
+}
+
+static vkp_spirv_problem add(uint64_t id, const vkp_buffer *blob)
+{
+    pthread_mutex_lock(&shaders.lock);
+    bool is_new = !vkp_map_get(&shaders.known, id);
+    bool has_room =
+        !is_new || (shaders.known.count < KNOWN_MAX && vkp_map_put(&shaders.known, id, UNNAMED));
+    pthread_mutex_unlock(&shaders.lock);
+    if (is_new && has_room &&
+        !vkp_ref_child_with_blob(vkp_ref_root(VKP_FAMILY_SHADER), vkp_shader_id_format(id).text,
+                                 blob->data, (uint32_t)blob->bytes, 0))
+        add_unlisted(blob);
+    return has_room ? VKP_SPIRV_OK : VKP_SPIRV_NO_MEMORY;
+}
+
+uint64_t vkp_shader_register(const uint32_t *code, size_t bytes)
+{
+    vkp_module module;
+    uint64_t id = 0;
+    vkp_spirv_problem problem = vkp_module_open(&module, code, bytes);
+    if (!problem) {
+        id = vkp_module_id(&module);
+        if (vkp_process_segment() && !look_up(id)) {
+            vkp_buffer blob = {0};
+            problem = vkp_module_describe(&module, id, &blob);
+            if (!problem)
+                problem = add(id, &blob);
+            vkp_buffer_finish(&blob);
+        }
+        vkp_module_close(&module);
+    }
+    if (problem && vkp_process_segment())
+        count_problem(problem);
+    return problem && problem != VKP_SPIRV_NO_MEMORY ? 0 : id;
+}
+
+static vkp_ref notes_of(uint64_t id, const char *kind)
+{
+    vkp_ref shader =
+        vkp_ref_child_spelled(vkp_ref_root(VKP_FAMILY_SHADER_NOTE), vkp_shader_id_format(id).text);
+    return strcmp(vkp_ref_name(shader), VKP_NAME_OTHER) ? vkp_ref_child_spelled(shader, kind) : 0;
+}
+
+void vkp_shader_set_name(uint64_t id, const char *name)
+{
+    if (!id || !name || !*name)
+        return;
+    pthread_mutex_lock(&shaders.lock);
+    if (vkp_map_get(&shaders.known, id) == UNNAMED) {
+        vkp_ref node = vkp_ref_child(notes_of(id, VKP_NOTE_NAME), name);
+        if (node && strcmp(vkp_ref_name(node), VKP_NAME_OTHER) != 0)
+            vkp_map_find(&shaders.known, id)->value = node;
+    }
+    pthread_mutex_unlock(&shaders.lock);
+}
+
+bool vkp_shader_note(uint64_t id, const char *kind, const char *text)
+{
+    pthread_mutex_lock(&shaders.lock);
+    vkp_ref notes = notes_of(id, kind);
+    bool is_new = notes && !vkp_ref_find(notes, text, strlen(text));
+    vkp_ref_child(notes, text);
+    pthread_mutex_unlock(&shaders.lock);
+    return is_new;
+}
+
+const char *vkp_shader_debug_name(uint64_t id)
+{
+    uint64_t node = id ? look_up(id) : 0;
+    return node && node != UNNAMED ? vkp_ref_name((vkp_ref)node) : NULL;
+}

@@ -29,6 +29,15 @@ const char *test_path(const char *name)
     return path;
 }
 
+/* Else it would go on to run the remaining tests in the child too. */
+static void keep_cmocka_from_catching_failures(void)
+{
+    setenv("CMOCKA_TEST_ABORT", "1", 1);
+    static const int faults[] = {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS};
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        signal(faults[i], SIG_DFL);
+}
+
 pid_t test_fork(void (*function)(void))
 {
     fflush(NULL);
@@ -36,11 +45,8 @@ pid_t test_fork(void (*function)(void))
     assert_true(child >= 0);
     if (child)
         return child;
-    /* Else cmocka would catch the failure, and run the remaining tests in the child too. */
-    setenv("CMOCKA_TEST_ABORT", "1", 1);
-    static const int faults[] = {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS};
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        signal(faults[i], SIG_DFL);
+    if (!getenv("CMOCKA_TEST_ABORT"))
+        keep_cmocka_from_catching_failures();
     function();
     fflush(NULL);
     _exit(0);

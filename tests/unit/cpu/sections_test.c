@@ -26,7 +26,7 @@ static void self_time_is_the_total_without_the_children(void)
 static void extremes_and_the_last_call_are_exact_to_the_nanosecond(void)
 {
     for (int i = 0; i < 500; i++)
-        spend("work", i == 7 ? 3 : i == 400 ? 5 * SECOND + 1 : 1000 + (uint64_t)i);
+        spend("work", i == 7 ? 3 : i == 400 ? 5000000001 : 1000 + i);
     vkp_stats work = stats_of("work");
     assert_int_equal(work.min_ns, 3);
     assert_int_equal(work.max_ns, 5 * SECOND + 1);

@@ -1,0 +1,224 @@
+/* Segments in their folder: archives, runs, expiry, and a folder or file that fails us. */
+#include "collectors/core/process.h"
+#include "profile/archive.h"
+#include "profile/publish.h"
+#include "tests/unit/cpu/fake_clock.h"
+
+#include <glob.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define HOUR ((int64_t)(3600 * SECOND))
+
+static void work(void)
+{
+    vkp_begin("outer");
+    spend("work", 1000);
+    vkp_end();
+}
+
+static void run_processes(int count)
+{
+    while (count--)
+        test_join(test_fork(work));
+}
+
+static size_t count_files(const char *pattern)
+{
+    glob_t found;
+    glob(test_path(pattern), 0, NULL, &found);
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+static vkp_profile *read_folder(vkp_read_options options)
+{
+    const char *folder = getenv("VKPULSE_DIR");
+    return vkp_read_folders(&folder, 1, &options);
+}
+
+static void dead_segments_are_folded_and_every_number_stays(void)
+{
+    for (int i = 1; i <= 50; i++) {
+        run_processes(1);
+        vkp_stats stats = exported("outer/work");
+        assert_int_equal(stats.calls, i);
+        assert_int_equal(stats.total_ns, 1000 * i);
+        assert_near(stats.p50_ns, 1000, 0);
+        assert_int_equal(exported("outer").self_ns, 0);
+        assert_in_range(count_files("segments/*/*/*"), 1, VKP_FOLD_SEGMENTS + 1);
+    }
+}
+
+static void a_run_reports_its_own_processes_and_keeps_them_unfolded(void)
+{
+    vkp_folder folder;
+    uint64_t run_id;
+    char tag[32];
+    run_processes(3);
+    assert_true(vkp_folder_open(&folder));
+    int run = vkp_folder_begin_run(&folder, &run_id);
+    snprintf(tag, sizeof tag, "abc,%" PRIx64, run_id);
+    setenv(VKP_RUNS_VARIABLE, tag, 1);
+    run_processes(20);
+    unsetenv(VKP_RUNS_VARIABLE);
+    run_processes(20);
+
+    vkp_profile *profile = read_folder((vkp_read_options){.run_id = run_id, .final_gauges = true});
+    const vkp_timing *outer = profile->apps->tree->roots[VKP_FAMILY_CPU_SECTION].first_child->timing;
+    assert_int_equal(outer->calls, 20);
+    assert_near(vkp_timing_average_ns(outer), 1000, 0);
+    vkp_profile_destroy(profile);
+
+    vkp_folder_end_run(&folder, run_id, run);
+    run_processes(1);
+    assert_int_equal(count_files("segments/*/*/*.segment"), 1);
+    assert_int_equal(exported("outer").calls, 44);
+}
+
+static void an_app_expires_a_day_after_its_last_process(void)
+{
+    run_processes(10);
+    pass_ns(23 * HOUR);
+    assert_int_equal(exported("outer").calls, 10);
+    pass_ns(2 * HOUR);
+    vkp_profile *profile = read_folder((vkp_read_options){0});
+    assert_null(profile->apps);
+    vkp_profile_destroy(profile);
+
+    run_processes(1);
+    assert_int_equal(exported("outer").calls, 1);
+    pass_ns(25 * HOUR);
+    setenv("VKPULSE_APP", "another", 1);
+    run_processes(1);
+    assert_int_equal(count_files("segments/*/*"), 1);
+}
+
+static void a_running_process_keeps_its_app_however_idle(void)
+{
+    work();
+    run_processes(10);
+    pass_ns(100 * HOUR);
+    run_processes(1);
+    assert_int_equal(exported("outer").calls, 12);
+}
+
+static void ever_new_labels_leave_a_bounded_number_of_apps(void)
+{
+    for (int i = 0; i < VKP_APPS_PER_OWNER + 20; i++) {
+        char labels[32];
+        snprintf(labels, sizeof labels, "build=%d", i);
+        setenv("VKPULSE_LABELS", labels, 1);
+        run_processes(1);
+    }
+    assert_int_equal(count_files("segments/*/*"), VKP_APPS_PER_OWNER);
+}
+
+static void a_process_that_closes_every_descriptor_is_still_running(void)
+{
+    work();
+    int descriptor = vkp_process_segment()->descriptor;
+    closefrom(3);
+    int own = open(test_path("the program's own"), O_CREAT | O_RDWR, 0600);
+    assert_int_equal(dup2(own, descriptor), descriptor);
+    for (int i = 0; i < 500; i++)
+        spend((char[]){(char)('a' + i % 26), (char)('a' + i / 26), 0}, 1);
+
+    struct stat status;
+    fstat(own, &status);
+    assert_int_equal(status.st_size, 0);
+    vkp_profile *profile = read_folder((vkp_read_options){0});
+    assert_int_equal(profile->apps->running_count, 1);
+    vkp_profile_destroy(profile);
+}
+
+static void a_segment_that_cannot_grow_drops_and_counts(void)
+{
+    /* The limit would also cut our warning off from the test's log. */
+    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){128 << 10, 128 << 10});
+    uint64_t seed = 5, recorded = 0;
+    for (int i = 0; i < 20000; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%" PRIu64, test_random(&seed, 300));
+        spend(name, (int64_t)1 << test_random(&seed, 30));
+    }
+    vkp_snapshot *snapshot = vkp_snapshot_take(VKP_ALL_THREADS);
+    for (size_t i = 0; i < vkp_snapshot_count(snapshot, VKP_TREE); i++)
+        recorded += vkp_snapshot_at(snapshot, VKP_TREE, i)->cpu.calls;
+    vkp_snapshot_free(snapshot);
+    assert_in_range(recorded, 100, 19000);
+    assert_int_equal(recorded + count_of("no_space"), 20000);
+}
+
+static void with_no_usable_folder_the_programs_own_reports_work(void)
+{
+    setenv("VKPULSE_DIR", "/dev/null/segments", 1);
+    errno = EDOM;
+    work();
+    assert_int_equal(errno, EDOM);
+    assert_int_equal(stats_of("outer/work").total_ns, 1000);
+}
+
+static void a_closed_standard_stream_never_becomes_the_segment(void)
+{
+    close(STDIN_FILENO);
+    setenv("VKPULSE_DIR", "/dev/null/segments", 1);
+    work();
+    assert_int_equal(fcntl(STDIN_FILENO, F_GETFD), -1);
+}
+
+static void only_the_owner_can_read_a_segment(void)
+{
+    umask(0);
+    work();
+    glob_t found;
+    struct stat status;
+    assert_int_equal(glob(test_path("segments/{*,*/*,*/*/*}"), GLOB_BRACE, NULL, &found), 0);
+    assert_int_equal(found.gl_pathc, 3);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        stat(found.gl_pathv[i], &status);
+        assert_int_equal(status.st_mode & 077, 0);
+    }
+    globfree(&found);
+}
+
+static void a_typical_section_takes_two_kilobytes(void)
+{
+    /* Once a frame for half a minute, within a factor of four. */
+    uint64_t seed = 6;
+    vkp_frame();
+    spend("first", 1);
+    uint32_t before = vkp_process_segment()->header->used_bytes;
+    for (int frame = 0; frame < 1800; frame++) {
+        for (int i = 1; i <= 100; i++)
+            spend((char[]){'s', (char)('0' + i / 10), (char)('0' + i % 10), 0},
+                  i * (500 + (int64_t)test_random(&seed, 1500)));
+        pass_ns(10 * MS);
+        vkp_frame();
+    }
+    assert_in_range((vkp_process_segment()->header->used_bytes - before) / 100, 1024, 2048);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ISOLATED_TEST(dead_segments_are_folded_and_every_number_stays),
+        ISOLATED_TEST(a_run_reports_its_own_processes_and_keeps_them_unfolded),
+        ISOLATED_TEST(an_app_expires_a_day_after_its_last_process),
+        ISOLATED_TEST(a_running_process_keeps_its_app_however_idle),
+        ISOLATED_TEST(ever_new_labels_leave_a_bounded_number_of_apps),
+        ISOLATED_TEST(a_process_that_closes_every_descriptor_is_still_running),
+        ISOLATED_TEST(a_segment_that_cannot_grow_drops_and_counts),
+        ISOLATED_TEST(with_no_usable_folder_the_programs_own_reports_work),
+        ISOLATED_TEST(a_closed_standard_stream_never_becomes_the_segment),
+        ISOLATED_TEST(only_the_owner_can_read_a_segment),
+        ISOLATED_TEST(a_typical_section_takes_two_kilobytes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -52,14 +52,20 @@ void spend(const char *name, int64_t ns)
 static void emulate_rdtsc(int number, siginfo_t *info, void *context)
 {
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    if (info->si_code != SI_KERNEL || memcmp((void *)registers[REG_RIP], "\x0f\x31", 2) != 0) {
+    const void *instruction = (const void *)registers[REG_RIP];
+    /* A sanitiser's allocator reads the real clock, for which the kernel's code uses `rdtscp`. */
+    int bytes = info->si_code != SI_KERNEL                ? 0
+                : !memcmp(instruction, "\x0f\x31", 2)     ? 2
+                : !memcmp(instruction, "\x0f\x01\xf9", 3) ? 3
+                                                          : 0;
+    if (!bytes) {
         signal(number, SIG_DFL);
         return;
     }
     uint64_t ticks = 2 * (now_ns - SECOND);
     registers[REG_RAX] = (uint32_t)ticks;
     registers[REG_RDX] = (greg_t)(ticks >> 32);
-    registers[REG_RIP] += 2;
+    registers[REG_RIP] += bytes;
 }
 
 /* In each test's own process: a thread takes to the fast paths after its first batch. */

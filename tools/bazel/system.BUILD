@@ -45,7 +45,9 @@ cc_library(
     )
     for library in [
         "cmocka",
+        "crypt",
         "deflate",
+        "gnutls",
         "jansson",
         "microhttpd",
     ]

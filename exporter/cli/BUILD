@@ -1,0 +1,24 @@
+load("//tools/bazel:rules.bzl", "vkp_binary", "vkp_library")
+
+vkp_library(
+    name = "commands",
+    srcs = glob(
+        ["*.c"],
+        exclude = ["main.c"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//exporter/http",
+        "@vkpulse_system//:volk",
+    ],
+)
+
+vkp_binary(
+    name = "vkpulse",
+    srcs = ["main.c"],
+    visibility = ["//:__subpackages__"],
+    deps = [":commands"],
+)

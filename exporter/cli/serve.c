@@ -1,0 +1,146 @@
+/* `vkpulse serve`: the exporter of a machine. */
+#include "exporter/cli/commands.h"
+#include "exporter/http/server.h"
+#include "profile/folder.h"
+
+#include <libgen.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct settings {
+    vkp_server_options server;
+    vkp_series_limits limits;
+    vkp_folder_list folders;
+} settings;
+
+static void read_flags(int count, char **arguments, settings *chosen)
+{
+    static const struct option flags[] = {
+        {"listen", required_argument, NULL, 'l'},
+        {"dir", required_argument, NULL, 'd'},
+        {"max-series", required_argument, NULL, 'm'},
+        {"max-total-series", required_argument, NULL, 'M'},
+        {"tls-cert", required_argument, NULL, 'c'},
+        {"tls-key", required_argument, NULL, 'k'},
+        {"passwords", required_argument, NULL, 'p'},
+        {"timeout", required_argument, NULL, 't'},
+        {0},
+    };
+    const vkp_command *command = &vkp_serve_command;
+    for (int flag; (flag = vkp_next_flag(command, count, arguments, flags));) {
+        switch (flag) {
+        case 'l':
+            chosen->server.address = vkp_flag_address(command, "--listen");
+            break;
+        case 'd':
+            chosen->folders = (vkp_folder_list){.count = 1, .paths = {optarg}};
+            break;
+        case 'm':
+            chosen->limits.app = vkp_flag_number(command, "--max-series", 1, INT32_MAX);
+            break;
+        case 'M':
+            chosen->limits.total = vkp_flag_number(command, "--max-total-series", 1, INT32_MAX);
+            break;
+        case 'c':
+            chosen->server.certificate_file = optarg;
+            break;
+        case 'k':
+            chosen->server.key_file = optarg;
+            break;
+        case 'p':
+            chosen->server.password_file = optarg;
+            break;
+        default:
+            chosen->server.timeout_seconds = vkp_flag_number(command, "--timeout", 1, 86400);
+        }
+    }
+    if (optind < count)
+        vkp_usage_error(command, "serve takes only flags, not `%s`", arguments[optind]);
+
+    /* Unless it is given, the limit on all apps never holds back one app alone. */
+    uint32_t twice = 2 * chosen->limits.app;
+    if (!chosen->limits.total)
+        chosen->limits.total = twice > VKP_DEFAULT_TOTAL_SERIES ? twice : VKP_DEFAULT_TOTAL_SERIES;
+}
+
+/* A folder that the first program will make is fine. */
+static bool can_read_folder(const char *path)
+{
+    int folder = open(path, VKP_OPEN_FOLDER);
+    if (folder >= 0)
+        return !close(folder);
+    if (errno == ENOENT && !access(dirname(strdupa(path)), X_OK))
+        return true;
+    vkp_complain("cannot use the segment folder %s: %m", path);
+    return false;
+}
+
+static int serve_main(int count, char **arguments)
+{
+    settings chosen = {.server.address = VKP_DEFAULT_ADDRESS, .limits.app = VKP_DEFAULT_APP_SERIES};
+    vkp_folder_list_defaults(&chosen.folders);
+    read_flags(count, arguments, &chosen);
+    if (chosen.folders.count == 1 && !can_read_folder(chosen.folders.paths[0]))
+        return EXIT_FAILURE;
+
+    sigset_t stopping;
+    sigemptyset(&stopping);
+    sigaddset(&stopping, SIGINT);
+    sigaddset(&stopping, SIGTERM);
+    sigprocmask(SIG_BLOCK, &stopping, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    vkp_reader_guard_against_truncation();
+    /* Each scrape builds and frees a profile; taking its pages anew would double the cost. */
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+
+    vkp_buffer problem = {0};
+    vkp_registry *registry = vkp_registry_create(&(vkp_registry_options){
+        .folders = chosen.folders.paths,
+        .folder_count = chosen.folders.count,
+        .limits = chosen.limits,
+    });
+    vkp_server *server = registry ? vkp_server_start(&chosen.server, registry, &problem) : NULL;
+    int status = server ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (server) {
+        vkp_server_announce(server);
+        if (!vkp_server_listener(server)->is_loopback && !chosen.server.password_file)
+            vkp_complain(
+                "anyone who can reach this address can read the profiles; see --passwords");
+        sigwait(&stopping, &(int){0});
+    } else {
+        vkp_complain("%s", problem.length ? problem.data : "out of memory");
+    }
+    vkp_server_stop(server);
+    vkp_registry_destroy(registry);
+    vkp_buffer_finish(&problem);
+    return status;
+}
+
+const vkp_command vkp_serve_command = {
+    .name = "serve",
+    .summary = "serve the numbers of every measured program on this machine",
+    .main = serve_main,
+    .help =
+        "usage: vkpulse serve [FLAGS]\n"
+        "\n"
+        "Serves /metrics and /profile.json for every measured program, until SIGTERM or Ctrl-C.\n"
+        "\n"
+        "  --listen HOST:PORT      default " VKP_DEFAULT_ADDRESS "; port 0 picks a free one\n"
+        "  --dir DIR               the segment folder; default: VKPULSE_DIR, else /run/vkpulse\n"
+        "                          and /dev/shm/vkpulse-UID\n"
+        "  --max-series N          the limit for each app; default 50000\n"
+        "  --max-total-series N    the limit for all apps together; default 500000\n"
+        "  --tls-cert FILE         serve HTTPS with this PEM certificate\n"
+        "  --tls-key FILE          and this PEM key\n"
+        "  --passwords FILE        require a password; lines of USER:HASH, as `htpasswd -B` "
+        "writes\n"
+        "  --timeout SECONDS       close connections that are silent so long; default 120\n"
+        "\n"
+        "example:\n"
+        "  vkpulse serve &\n"
+        "  VKPULSE=1 vkcube &\n"
+        "  curl localhost:10464/metrics\n",
+};

@@ -1,0 +1,17 @@
+load("//tools/bazel:rules.bzl", "vkp_library")
+
+vkp_library(
+    name = "http",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//exporter:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//exporter/formats",
+        "@vkpulse_system//:crypt",
+        "@vkpulse_system//:gnutls",
+        "@vkpulse_system//:microhttpd",
+    ],
+)

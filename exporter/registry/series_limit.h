@@ -1,0 +1,25 @@
+/*
+ * Keeps a profile within a number of series, for each app and for all together.
+ *
+ * Both limits admit names in the order in which they were first seen, which the segments store. So
+ * every exporter makes the same decisions, and a name never moves into or out of `(other)` later.
+ */
+#ifndef VKP_EXPORTER_REGISTRY_SERIES_LIMIT_H
+#define VKP_EXPORTER_REGISTRY_SERIES_LIMIT_H
+
+#include "exporter/registry/health.h"
+#include "profile/profile.h"
+
+#define VKP_DEFAULT_APP_SERIES 50000
+#define VKP_DEFAULT_TOTAL_SERIES 500000
+
+/* Zero stands for no limit. */
+typedef struct vkp_series_limits {
+    uint32_t app;
+    uint32_t total;
+} vkp_series_limits;
+
+/* Sums the excess under `(other)`, and notes in `health` how much. False when out of memory. */
+bool vkp_series_limit(vkp_profile *profile, const vkp_series_limits *limits, vkp_health *health);
+
+#endif

@@ -70,7 +70,8 @@ static void a_run_reports_its_own_processes_and_keeps_them_unfolded(void)
     run_processes(20);
 
     vkp_profile *profile = read_folder((vkp_read_options){.run_id = run_id, .final_gauges = true});
-    const vkp_timing *outer = profile->apps->tree->roots[VKP_FAMILY_CPU_SECTION].first_child->timing;
+    const vkp_timing *outer =
+        profile->apps->tree->roots[VKP_FAMILY_CPU_SECTION].first_child->timing;
     assert_int_equal(outer->calls, 20);
     assert_near(vkp_timing_average_ns(outer), 1000, 0);
     vkp_profile_destroy(profile);

@@ -84,7 +84,8 @@ static void any_bytes_are_spelled_as_utf8_without_loss(void **state)
 static void unspelled_text_is_not_a_valid_name(void **state)
 {
     (void)state;
-    static const char *const bad[] = {"", "a/b", "a\\\\/b", "a\\", "\x1b", "\xc2\x9b", "\xed\xa0\x80", "\xc3"};
+    static const char *const bad[] = {"",     "a/b",      "a\\\\/b",      "a\\",
+                                      "\x1b", "\xc2\x9b", "\xed\xa0\x80", "\xc3"};
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
         assert_false(vkp_name_is_valid(bad[i], strlen(bad[i]), true));
     assert_true(vkp_name_is_valid("GTX 1080/PCIe", 13, false));
@@ -96,7 +97,8 @@ static void labels_mean_the_same_however_they_are_typed(void **state)
     vkp_identity clean, typed;
     char problem[256];
     assert_true(vkp_identity_parse(&clean, "app", "build=412,model=a=b", problem, sizeof problem));
-    assert_true(vkp_identity_parse(&typed, "app", " model = a=b, ,empty=,build=412,\r", problem, sizeof problem));
+    assert_true(vkp_identity_parse(&typed, "app", " model = a=b, ,empty=,build=412,\r", problem,
+                                   sizeof problem));
     assert_memory_equal(&clean, &typed, sizeof clean);
 
     vkp_arena arena = {0};
@@ -111,8 +113,9 @@ static void labels_mean_the_same_however_they_are_typed(void **state)
 static void a_refused_label_is_named_and_the_others_stay(void **state)
 {
     (void)state;
-    static const char *const bad[] = {"le=1", "job=x", "instance=x", "__name__=x", "app=x", "section=x",
-                                      "1st=x", "a-b=x", "novalue", "=x", "good=twice"};
+    static const char *const bad[] = {"le=1",    "job=x",     "instance=x", "__name__=x",
+                                      "app=x",   "section=x", "1st=x",      "a-b=x",
+                                      "novalue", "=x",        "good=twice"};
     vkp_identity good, identity;
     char problem[256], labels[64], name[64];
     vkp_identity_parse(&good, "app", "good=1", problem, sizeof problem);

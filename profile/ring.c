@@ -57,8 +57,8 @@ static void grow_history(vkp_segment *segment, vkp_window_record *window, uint64
 }
 
 /* Closes the window's open epoch, which had these calls and time, and opens the next. */
-static inline void roll(vkp_segment *segment, vkp_window_record *window, uint32_t capacity,
-                        struct vkp_open_epoch next)
+__attribute__((always_inline)) static inline void
+roll(vkp_segment *segment, vkp_window_record *window, uint32_t capacity, struct vkp_open_epoch next)
 {
     const struct vkp_open_epoch *open = &window->open[window->rolls & 1];
     uint64_t from = open->epoch / 2, passed = next.epoch / 2 - from;
@@ -126,31 +126,29 @@ static void take_mark(vkp_segment *segment, vkp_cell *cell, vkp_mark_kind kind, 
     cell->high_ns = 0;
 }
 
-/* Brings a cell up to date before its first sample of the stretch. */
-static void enter_stretch(vkp_ring *ring, vkp_cell *cell, uint64_t index)
+/* These two bring a cell up to date before its first sample of a stretch. */
+__attribute__((noinline)) static void enter_second(vkp_ring *ring, vkp_cell *cell, uint64_t index,
+                                                   struct vkp_open_epoch now)
 {
-    vkp_segment *segment = ring->segment;
-    if (VKP_UNLIKELY(!cell->calls))
+    if (!cell->calls)
         VKP_STORE(cell->first_index, index);
     for (int kind = 0; kind < VKP_MARK_COUNT; kind++) {
-        if (VKP_UNLIKELY(ring->marks[kind] > cell->first_index))
-            take_mark(segment, cell, kind, ring->marks[kind]);
+        if (ring->marks[kind] > cell->first_index)
+            take_mark(ring->segment, cell, kind, ring->marks[kind]);
     }
+    if (cell->seconds.target_epoch != now.epoch)
+        roll(ring->segment, &cell->seconds, VKP_WINDOW_SECONDS, now);
+}
 
-    struct vkp_open_epoch now = {ring->frame_epoch, cell->calls,
-                                 cell->totals[cell->calls & 1].total_ns};
+static void enter_frame(vkp_ring *ring, vkp_cell *cell, struct vkp_open_epoch now)
+{
     const struct vkp_open_epoch *open = &cell->frames.open[cell->frames.rolls & 1];
-    if (open->epoch != now.epoch) {
-        uint64_t first_frame = VKP_LOAD(ring->frames->first_frame);
-        first_frame = MAX(first_frame, VKP_LOAD(ring->track->cleared_frame));
-        if (open->epoch & 1 && open->epoch / 2 >= first_frame && open->epoch < now.epoch &&
-            !((open->epoch ^ now.epoch) >> VKP_EPOCH_DOMAIN_SHIFT))
-            note_frame_extremes(cell, first_frame, now.total_ns - open->total_ns);
-        roll(segment, &cell->frames, VKP_LOAD(segment->header->window_frames), now);
-    }
-    now.epoch = ring->second_epoch;
-    if (VKP_UNLIKELY(cell->seconds.target_epoch != now.epoch))
-        roll(segment, &cell->seconds, VKP_WINDOW_SECONDS, now);
+    if (open->epoch == now.epoch)
+        return;
+    if (open->epoch & 1 && open->epoch / 2 >= ring->first_frame &&
+        now.epoch - open->epoch < UINT64_C(1) << (VKP_EPOCH_DOMAIN_SHIFT - 1))
+        note_frame_extremes(cell, ring->first_frame, now.total_ns - open->total_ns);
+    roll(ring->segment, &cell->frames, ring->window_frames, now);
 }
 
 static void widen(uint64_t *min_ns, uint64_t *max_ns, uint64_t duration_ns)
@@ -163,8 +161,12 @@ static void widen(uint64_t *min_ns, uint64_t *max_ns, uint64_t duration_ns)
 __attribute__((noinline)) static void fold_rarities(vkp_ring *ring, vkp_cell *cell, uint64_t index,
                                                     uint64_t duration_ns)
 {
-    if (cell->totals[cell->calls & 1].through <= ring->stretch_start)
-        enter_stretch(ring, cell, index);
+    const struct vkp_totals *totals = &cell->totals[cell->calls & 1];
+    if (VKP_UNLIKELY(totals->through <= ring->second_start))
+        enter_second(ring, cell, index,
+                     (struct vkp_open_epoch){ring->second_epoch, cell->calls, totals->total_ns});
+    enter_frame(ring, cell,
+                (struct vkp_open_epoch){ring->frame_epoch, cell->calls, totals->total_ns});
     if (duration_ns >= cell->low_ns && duration_ns <= cell->high_ns)
         return;
     widen(&cell->low_ns, &cell->high_ns, duration_ns);
@@ -229,8 +231,10 @@ static uint64_t next_stretch(vkp_ring *ring, uint64_t index, uint64_t head)
     if (!is_in_stretch(ring, index) || frame_epoch != ring->frame_epoch) {
         ring->stretch_start = index;
         ring->frame_epoch = frame_epoch;
-        if (!is_in_stretch(ring, index))
+        if (!is_in_stretch(ring, index)) {
+            ring->second_start = index;
             ring->second_epoch = vkp_second_epoch(sample->end_ns);
+        }
     }
     for (int kind = 0; kind < VKP_MARK_COUNT; kind++) {
         uint64_t mark = VKP_LOAD(ring->track->marks[kind]);
@@ -238,7 +242,7 @@ static uint64_t next_stretch(vkp_ring *ring, uint64_t index, uint64_t head)
             head = MIN(head, mark);
         } else if (mark != ring->marks[kind]) {
             ring->marks[kind] = mark;
-            ring->stretch_start = index;
+            ring->stretch_start = ring->second_start = index;
         }
     }
     if (is_in_stretch(ring, head - 1))
@@ -253,6 +257,10 @@ void vkp_ring_fold(vkp_ring *ring)
 {
     /* The unfolded samples lie in one batch, so they never wrap around the ring. */
     vkp_track_record *track = ring->track;
+    uint64_t first_frame = VKP_LOAD(ring->frames->first_frame);
+    uint64_t cleared_frame = VKP_LOAD(track->cleared_frame);
+    ring->first_frame = MAX(first_frame, cleared_frame);
+    ring->window_frames = VKP_LOAD(ring->segment->header->window_frames);
     for (uint64_t index = track->tail, end; index < track->head; index = end) {
         end = next_stretch(ring, index, track->head);
         fold_stretch(ring, index, end);

@@ -25,11 +25,19 @@ typedef struct vkp_ring {
     const vkp_frame_clock *frames; /* the track's own, or the segment's */
     vkp_segment *segment;
 
-    /* What all samples from `stretch_start` on have had in common. */
+    /*
+     * The samples from `second_start` on have had their second and marks in common. Those from
+     * `stretch_start` on have had their frame too, so their cells need no attention.
+     */
     uint64_t stretch_start;
     uint64_t frame_epoch;
+    uint64_t second_start;
     uint64_t second_epoch;
     uint64_t marks[VKP_MARK_COUNT];
+
+    /* As they were when the folding began. */
+    uint64_t first_frame;
+    uint32_t window_frames;
 
     uint32_t spare_count;
     uint32_t spare_pages[VKP_BATCH_SAMPLES];

@@ -70,7 +70,7 @@ def test_the_library_needs_only_libc_and_exports_only_its_own_names():
     library = PREFIX / "lib/libvkpulse.so"
     needed = re.findall(r"NEEDED\s+(\S+)", run("objdump", "-p", library).stdout)
     assert [name for name in needed if not name.startswith("ld-linux")] == ["libc.so.6"]
-    names = run("nm", "-D", "--defined-only", "-j", library).stdout.split()
+    names = run("nm", "-D", "--defined-only", "-gj", library).stdout.split()
     assert "vkp_begin" in names
     assert [name for name in names if not name.startswith("vkp_")] == []
 

@@ -11,7 +11,7 @@
 /* Prometheus' own label names, then ours. */
 static const char *const reserved_names[] = {
     "le",      "quantile", "job",     "instance", "app",  "call",    "class",
-    "command", "device",   "driver",  "heap",     "name", "opcode",  "pipeline",
+    "command", "device",   "driver",  "heap", "mode", "name", "opcode",  "pipeline",
     "queue",   "reason",   "section", "shader",   "uuid", "version",
 };
 

@@ -44,6 +44,7 @@ vkp_library(
         "files.c",
         "folder.c",
         "reader.c",
+        "recent_reader.c",
         "view.c",
     ],
     hdrs = [

@@ -10,9 +10,9 @@
 
 /* Prometheus' own label names, then ours. */
 static const char *const reserved_names[] = {
-    "le",      "quantile", "job",     "instance", "app",  "call",    "class",
-    "command", "device",   "driver",  "heap", "mode", "name", "opcode",  "pipeline",
-    "queue",   "reason",   "section", "shader",   "uuid", "version",
+    "le",       "quantile", "job",    "instance", "app",    "call", "class",
+    "command",  "device",   "driver", "heap",     "mode",   "name", "opcode",
+    "pipeline", "queue",    "reason", "section",  "shader", "uuid", "version",
 };
 
 /* Why a label cannot have this name, or NULL. */

@@ -35,7 +35,12 @@
 #define VKP_SEGMENT_MAX_BYTES (UINT32_C(128) << 20)
 
 #define VKP_RUN_MAX 4
-#define VKP_RING_SAMPLES 256
+#define VKP_FIRST_RING_SAMPLES 256
+#define VKP_LONG_RING_SAMPLES 8192 /* for traces, once a track has filled a batch */
+#define VKP_LONG_RINGS_MAX 16
+#define VKP_RECENT_FRAMES 1024
+#define VKP_SLOW_FRAMES 16
+#define VKP_SLOW_FRAME_ROWS_MAX 1024
 #define VKP_BATCH_SAMPLES 128
 #define VKP_PAGE_BUCKETS 16
 #define VKP_PAGE_COUNT (VKP_BUCKET_COUNT / VKP_PAGE_BUCKETS)
@@ -72,6 +77,8 @@ typedef struct vkp_segment_header {
     uint32_t first_node; /* the roots come first, in the order of the families */
     uint32_t first_track;
     uint32_t window_frames;
+    uint32_t frame_log;
+    uint32_t long_rings;
     vkp_frame_clock frames; /* for every track that has none of its own */
     vkp_identity identity;
 } vkp_segment_header;
@@ -111,7 +118,7 @@ typedef enum vkp_mark_kind {
 #define VKP_NOT_YET UINT64_MAX
 
 typedef struct vkp_track_record {
-    vkp_sample ring[VKP_RING_SAMPLES]; /* first, so that no sample straddles two cache lines */
+    vkp_sample first_ring[VKP_FIRST_RING_SAMPLES]; /* first, to start on a cache line */
     uint32_t next;
     uint32_t index;
     uint32_t thread_id; /* zero if it is not a thread's */
@@ -123,9 +130,35 @@ typedef struct vkp_track_record {
     uint64_t first_frame;                 /* no earlier frame counts in the present thread's view */
     uint64_t pending_epoch;               /* if not zero, samples of it are still to come */
     vkp_frame_clock frames;               /* in use if its epoch is not zero */
+    uint64_t ring;                        /* its offset, and above it its length, a power of two */
     uint64_t head;                        /* how many samples were ever appended */
     uint64_t tail;                        /* all before this one are folded */
 } vkp_track_record;
+
+/* What one node did in a slow frame. */
+typedef struct vkp_slow_row {
+    uint64_t node;
+    uint64_t calls;
+    uint64_t total_ns;
+    uint64_t self_ns;
+} vkp_slow_row;
+
+/* No counter depends on this one, so it can afford a sequence lock. */
+typedef struct vkp_slow_frame_record {
+    uint64_t version; /* odd while it changes; zero if it was never used */
+    uint64_t number;
+    uint64_t end_ns;
+    uint64_t duration_ns;
+    uint32_t rows;
+    uint32_t row_count;
+    uint32_t complete;
+} vkp_slow_frame_record;
+
+typedef struct vkp_frame_log {
+    uint64_t count;
+    uint64_t durations_ns[VKP_RECENT_FRAMES]; /* a ring */
+    vkp_slow_frame_record slow[VKP_SLOW_FRAMES];
+} vkp_frame_log;
 
 typedef struct vkp_page {
     uint64_t buckets[VKP_PAGE_BUCKETS];

@@ -19,6 +19,8 @@ void vkp_app_destroy_trees(vkp_app *app)
     for (vkp_profile_process *process = app->processes; process; process = process->next) {
         for (vkp_profile_thread *thread = process->threads; thread; thread = thread->next)
             vkp_tree_destroy(thread->tree);
+        for (vkp_slow_frame *frame = process->slow_frames; frame; frame = frame->next)
+            vkp_tree_destroy(frame->tree);
     }
     vkp_tree_destroy(app->tree);
     app->processes = NULL;

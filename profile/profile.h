@@ -20,13 +20,48 @@ typedef struct vkp_profile_thread {
     vkp_tree *tree; /* its CPU sections and frames */
 } vkp_profile_thread;
 
+/* One of a process's slowest recent frames. */
+typedef struct vkp_slow_frame {
+    struct vkp_slow_frame *next; /* a faster one */
+    uint64_t number;
+    uint64_t end_unix_ns;
+    uint64_t duration_ns;
+    bool complete; /* false if it had more samples or names than could be kept */
+    /* Its sections, waits and compiles on all threads, and the GPU work that it submitted. Their
+     * timings have calls, total and self time only. */
+    vkp_tree *tree;
+} vkp_slow_frame;
+
+typedef struct vkp_event {
+    const vkp_node *node; /* in the app's tree, as it was read */
+    uint64_t end_ns;      /* CLOCK_MONOTONIC */
+    uint64_t duration_ns;
+} vkp_event;
+
+/* The latest samples of a thread or a queue, in the order in which they were recorded. */
+typedef struct vkp_lane {
+    struct vkp_lane *next;
+    const char *name;
+    uint32_t thread_id; /* zero for anything but one thread */
+    uint32_t event_count;
+    const vkp_event *events;
+} vkp_lane;
+
 typedef struct vkp_profile_process {
     struct vkp_profile_process *next;
     uint32_t pid; /* in its own namespace */
     bool running;
     uint64_t started_unix_ns;
-    uint64_t elapsed_ns;         /* until now, or until the last sign of life */
-    vkp_profile_thread *threads; /* only when asked for */
+    uint64_t elapsed_ns; /* until now, or until the last sign of life */
+
+    /* Only `with_threads`. */
+    vkp_profile_thread *threads;
+    vkp_slow_frame *slow_frames;
+    uint64_t frame_count;             /* the last of which are: */
+    const uint64_t *recent_frames_ns; /* oldest first */
+    uint32_t recent_frame_count;
+
+    vkp_lane *lanes; /* only `with_trace` */
 } vkp_profile_process;
 
 /* The processes that share a name and labels. */

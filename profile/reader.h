@@ -12,7 +12,8 @@
 
 typedef struct vkp_read_options {
     uint64_t run_id;     /* if not zero, only the descendants of this `vkpulse run` */
-    bool with_threads;   /* also a tree for each thread */
+    bool with_threads;   /* also a tree for each thread, and the recent and the slowest frames */
+    bool with_trace;     /* also each thread's and queue's latest samples */
     bool final_gauges;   /* ended processes keep the windows and gauges that they ended with */
     bool since_reset;    /* timings start at the program's last reset, so they can fall */
     uint32_t only_track; /* if not zero, only the timings of the thread that has this track now */

@@ -17,6 +17,8 @@ void vkp_ring_init(vkp_ring *ring, vkp_segment *segment, uint32_t track)
     pthread_once(&once, fill_short_buckets);
     *ring = (vkp_ring){
         .track = vkp_segment_at(segment, track),
+        .samples = vkp_segment_at(segment, track),
+        .mask = VKP_FIRST_RING_SAMPLES - 1,
         .frames = &segment->header->frames,
         .segment = segment,
     };
@@ -182,7 +184,7 @@ __attribute__((noinline)) static void fold_rarities(vkp_ring *ring, vkp_cell *ce
 __attribute__((noinline)) static void fold_stretch(vkp_ring *ring, uint64_t index, uint64_t end)
 {
     char *base = (char *)ring->segment->header;
-    const vkp_sample *sample = &ring->track->ring[index % VKP_RING_SAMPLES];
+    const vkp_sample *sample = vkp_ring_at(ring, index);
     for (; index != end; sample++) {
         vkp_cell *cell = (vkp_cell *)(base + (uint32_t)sample->place);
         uint64_t calls = cell->calls, duration_ns = sample->duration_ns;
@@ -216,7 +218,7 @@ __attribute__((noinline)) static void fold_stretch(vkp_ring *ring, uint64_t inde
 
 static bool is_in_stretch(const vkp_ring *ring, uint64_t index)
 {
-    const vkp_sample *sample = &ring->track->ring[index % VKP_RING_SAMPLES];
+    const vkp_sample *sample = vkp_ring_at(ring, index);
     /* A sample may end a little before the one ahead of it, when a thread's clock is corrected. */
     uint64_t second_end_ns = (ring->second_epoch / 2 + 1) * VKP_SECOND_NS;
     return sample->place >> 32 == (uint32_t)ring->frame_epoch &&
@@ -226,7 +228,7 @@ static bool is_in_stretch(const vkp_ring *ring, uint64_t index)
 /* Starts a stretch at `index` if need be, and returns where it ends, at `head` at the latest. */
 static uint64_t next_stretch(vkp_ring *ring, uint64_t index, uint64_t head)
 {
-    const vkp_sample *sample = &ring->track->ring[index % VKP_RING_SAMPLES];
+    const vkp_sample *sample = vkp_ring_at(ring, index);
     uint64_t frame_epoch = vkp_sample_epoch(sample->place, VKP_LOAD(ring->frames->epoch));
     if (!is_in_stretch(ring, index) || frame_epoch != ring->frame_epoch) {
         ring->stretch_start = index;
@@ -253,6 +255,20 @@ static uint64_t next_stretch(vkp_ring *ring, uint64_t index, uint64_t head)
     return index;
 }
 
+static void lengthen(vkp_ring *ring)
+{
+    vkp_segment *segment = ring->segment;
+    if (__atomic_fetch_add(&segment->header->long_rings, 1, __ATOMIC_RELAXED) >= VKP_LONG_RINGS_MAX)
+        return;
+    uint32_t offset = vkp_segment_allocate(segment, VKP_LONG_RING_SAMPLES * sizeof(vkp_sample));
+    if (!offset)
+        return;
+    ring->samples = memcpy(vkp_segment_at(segment, offset), ring->samples,
+                           VKP_BATCH_SAMPLES * sizeof(vkp_sample));
+    ring->mask = VKP_LONG_RING_SAMPLES - 1;
+    VKP_STORE(ring->track->ring, (uint64_t)VKP_LONG_RING_SAMPLES << 32 | offset);
+}
+
 void vkp_ring_fold(vkp_ring *ring)
 {
     /* The unfolded samples lie in one batch, so they never wrap around the ring. */
@@ -265,6 +281,8 @@ void vkp_ring_fold(vkp_ring *ring)
         end = next_stretch(ring, index, track->head);
         fold_stretch(ring, index, end);
     }
+    if (track->head == VKP_BATCH_SAMPLES && track->tail != track->head)
+        lengthen(ring);
     VKP_STORE(track->tail, track->head);
 }
 

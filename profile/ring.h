@@ -22,6 +22,8 @@
 
 typedef struct vkp_ring {
     vkp_track_record *track;
+    vkp_sample *samples;
+    uint64_t mask;                 /* their number, less one */
     const vkp_frame_clock *frames; /* the track's own, or the segment's */
     vkp_segment *segment;
 
@@ -48,13 +50,18 @@ void vkp_ring_init(vkp_ring *ring, vkp_segment *segment, uint32_t track);
 bool vkp_ring_prepare(vkp_ring *ring, uint32_t cell, uint64_t duration_ns);
 bool vkp_ring_stock(vkp_ring *ring);
 
+static inline vkp_sample *vkp_ring_at(const vkp_ring *ring, uint64_t index)
+{
+    return &ring->samples[index & ring->mask];
+}
+
 /* Returns whether that ended a batch, which must be folded before the next append. */
 static inline bool vkp_ring_append(vkp_ring *ring, uint32_t cell, uint64_t frame_epoch,
                                    uint64_t end_ns, uint64_t duration_ns, uint64_t self_ns)
 {
     vkp_track_record *track = ring->track;
     uint64_t head = track->head;
-    vkp_sample *sample = VKP_COMPUTED_ONCE(&track->ring[head % VKP_RING_SAMPLES]);
+    vkp_sample *sample = VKP_COMPUTED_ONCE(vkp_ring_at(ring, head));
     VKP_STORE(sample->place, frame_epoch << 32 | cell);
     VKP_STORE(sample->end_ns, end_ns);
     VKP_STORE(sample->duration_ns, duration_ns);

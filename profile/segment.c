@@ -115,6 +115,7 @@ uint32_t vkp_segment_add_track(vkp_segment *segment)
         return 0;
     vkp_track_record *track = vkp_segment_at(segment, offset);
     track->index = segment->track_count++;
+    track->ring = (uint64_t)VKP_FIRST_RING_SAMPLES << 32 | offset;
     vkp_track_record *last = vkp_segment_at(segment, segment->last_track);
     VKP_STORE(*(segment->last_track ? &last->next : &segment->header->first_track), offset);
     return segment->last_track = offset;

@@ -67,6 +67,14 @@ vkp_node *vkp_tree_child(vkp_tree *tree, vkp_node *parent, const char *name, siz
     return node;
 }
 
+vkp_node *vkp_tree_counterpart(vkp_tree *tree, const vkp_node *node)
+{
+    vkp_node *found = node->parent ? find_by_key(tree, node->key) : &tree->roots[node->family];
+    vkp_node *parent = found ? NULL : vkp_tree_counterpart(tree, node->parent);
+    return parent ? vkp_tree_child(tree, parent, node->name, node->name_length, node->first_seen_ns)
+                  : found;
+}
+
 void vkp_tree_add_timing(vkp_tree *tree, vkp_node *node, const vkp_timing *timing)
 {
     if (!node->timing)

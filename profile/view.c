@@ -32,8 +32,7 @@ static void *recall(const vkp_map *map, uint64_t key)
     return (void *)(uintptr_t)vkp_map_get(map, key);
 }
 
-/* The next record of a list, which lies after `*end`, so that no list loops. NULL at its end. */
-static const void *follow(vkp_view *view, uint32_t offset, size_t bytes, size_t *end)
+const void *vkp_view_follow(vkp_view *view, uint32_t offset, size_t bytes, size_t *end)
 {
     if (!offset)
         return NULL;
@@ -41,11 +40,6 @@ static const void *follow(vkp_view *view, uint32_t offset, size_t bytes, size_t 
     *end = offset + bytes;
     return record;
 }
-
-#define FOR_EACH_TRACK(track, view, end)                                                     \
-    for (const vkp_track_record *(track) =                                                   \
-             follow((view), VKP_LOAD((view)->header->first_track), sizeof *(track), &(end)); \
-         (track); (track) = follow((view), VKP_LOAD((track)->next), sizeof *(track), &(end)))
 
 bool vkp_view_check(vkp_view *view, size_t file_bytes)
 {
@@ -66,10 +60,10 @@ static uint64_t active_ns(vkp_view *view)
 {
     uint64_t latest_ns = VKP_LOAD(view->header->active_ns);
     size_t end = 0;
-    FOR_EACH_TRACK (track, view, end) {
-        const vkp_sample *last = &track->ring[(VKP_LOAD(track->head) - 1) % VKP_RING_SAMPLES];
-        uint64_t end_ns = VKP_LOAD(last->end_ns);
-        latest_ns = MAX(latest_ns, end_ns);
+    VKP_FOR_EACH_TRACK (track, view, end) {
+        vkp_sample last;
+        if (vkp_view_copy_samples(view, track, VKP_LOAD(track->head), 1, &last))
+            latest_ns = MAX(latest_ns, last.end_ns);
     }
     return latest_ns;
 }
@@ -81,27 +75,17 @@ uint64_t vkp_view_active_unix_ns(vkp_view *view)
 
 static void copy_unfolded(pass *state, const vkp_track_record *track)
 {
-    uint64_t tail = VKP_LOAD(track->tail), head = VKP_LOAD(track->head);
-    uint64_t count = MIN(head - tail, VKP_BATCH_SAMPLES);
+    /* A sample that is overwritten meanwhile was folded long before, and its cell has it. */
+    vkp_sample samples[VKP_BATCH_SAMPLES];
+    uint64_t tail = VKP_LOAD(track->tail), index = VKP_LOAD(track->head);
+    uint32_t count = vkp_view_copy_samples(state->view, track, index,
+                                           (uint32_t)MIN(index - tail, VKP_BATCH_SAMPLES), samples);
     vkp_pending_sample *copies = vkp_arena_allocate(&state->scratch, count * sizeof *copies);
-    for (uint64_t i = 0; copies && i < count; i++) {
-        copies[i].index = head - count + i;
-        const vkp_sample *sample = &track->ring[copies[i].index % VKP_RING_SAMPLES];
-        copies[i].sample = (vkp_sample){VKP_LOAD(sample->place), VKP_LOAD(sample->end_ns),
-                                        VKP_LOAD(sample->duration_ns), VKP_LOAD(sample->self_ns)};
-    }
-
-    /* A sample that has been overwritten meanwhile was folded long before, and its cell has it. */
-    uint64_t later_head = VKP_LOAD(track->head);
-    while (copies && count-- && later_head - copies[count].index < VKP_RING_SAMPLES) {
-        vkp_pending_sample *copy = &copies[count];
-        uint32_t cell = (uint32_t)copy->sample.place;
-        if (!cell || copy->sample.duration_ns > INT64_MAX) {
-            state->view->rejection = VKP_REJECTED_CORRUPT;
-            return;
-        }
-        copy->next = recall(&state->pending, cell);
-        remember(state, &state->pending, cell, copy);
+    while (copies && count--) {
+        uint32_t cell = (uint32_t)samples[count].place;
+        copies[count] =
+            (vkp_pending_sample){recall(&state->pending, cell), --index, samples[count]};
+        remember(state, &state->pending, cell, &copies[count]);
     }
 }
 
@@ -132,14 +116,8 @@ static vkp_track_copy *copy_track(pass *state, const vkp_track_record *track, ui
 static vkp_profile_thread *describe_thread(pass *state, const vkp_track_record *track,
                                            vkp_arena *arena)
 {
-    uint64_t raw[VKP_THREAD_NAME_WORDS + 1] = {0};
-    for (int i = 0; i < VKP_THREAD_NAME_WORDS; i++)
-        raw[i] = VKP_LOAD(track->name[i]);
-    vkp_name name;
-    vkp_name_spell(&name, (const char *)raw, false);
-
     vkp_profile_thread *thread = vkp_arena_allocate(arena, sizeof *thread);
-    if (!thread || !(thread->name = vkp_arena_copy(arena, name.text, name.length)) ||
+    if (!thread || !(thread->name = vkp_track_name(track, arena)) ||
         !(thread->tree = vkp_tree_create())) {
         state->scratch.failed = true;
         return NULL;
@@ -155,7 +133,7 @@ static void copy_tracks(pass *state, vkp_profile_thread **threads, vkp_arena *ar
     const uint32_t only = state->options->only_track;
     uint32_t index = 0;
     size_t end = 0;
-    FOR_EACH_TRACK (track, state->view, end) {
+    VKP_FOR_EACH_TRACK (track, state->view, end) {
         bool wanted = !only || (const char *)track == (const char *)state->view->header + only;
         vkp_track_copy *copy = wanted ? copy_track(state, track, index) : NULL;
         index++;
@@ -163,23 +141,6 @@ static void copy_tracks(pass *state, vkp_profile_thread **threads, vkp_arena *ar
             (copy->thread = *threads = describe_thread(state, track, arena)))
             threads = &copy->thread->next;
     }
-}
-
-/* The node of a thread's tree that stands where `node` stands in the app's. */
-static vkp_node *counterpart(vkp_tree *tree, const vkp_node *node)
-{
-    const vkp_node *path[VKP_DEPTH_MAX + 8];
-    uint32_t missing = 0;
-    vkp_node *found = NULL;
-    for (; node->parent && !(found = recall(&tree->nodes_by_key, node->key)); node = node->parent)
-        path[missing++] = node;
-    if (!node->parent)
-        found = &tree->roots[node->family];
-    while (found && missing--) {
-        node = path[missing];
-        found = vkp_tree_child(tree, found, node->name, node->name_length, node->first_seen_ns);
-    }
-    return found;
 }
 
 static void read_cell(pass *state, const vkp_cell *cell, uint32_t offset, vkp_tree *tree,
@@ -207,7 +168,7 @@ static void read_cell(pass *state, const vkp_cell *cell, uint32_t offset, vkp_tr
     if (!track->thread || (track->marks[VKP_MARK_ADOPTED] &&
                            !vkp_cell_read(state->view, cell, &query, &timing, buckets)))
         return;
-    vkp_node *own = counterpart(track->thread->tree, node);
+    vkp_node *own = vkp_tree_counterpart(track->thread->tree, node);
     if (own)
         vkp_tree_add_timing(track->thread->tree, own, &timing);
     state->scratch.failed |= track->thread->tree->arena.failed;
@@ -272,13 +233,14 @@ static vkp_node *read_node(pass *state, uint32_t offset, vkp_tree *tree, vkp_nod
     return node;
 }
 
-static void read_nodes(pass *state, vkp_tree *tree)
+/* The caller frees the index. */
+static vkp_node_index read_nodes(pass *state, vkp_tree *tree)
 {
     vkp_node **nodes = NULL;
     size_t count = 0, capacity = 0, end = 0;
     uint32_t offset = VKP_LOAD(state->view->header->first_node);
     for (const vkp_node_record *record;
-         is_sound(state) && (record = follow(state->view, offset, sizeof *record, &end));
+         is_sound(state) && (record = vkp_view_follow(state->view, offset, sizeof *record, &end));
          offset = VKP_LOAD(record->next)) {
         if (count == capacity) {
             vkp_node **grown = reallocarray(nodes, capacity = 2 * capacity + 256, sizeof *nodes);
@@ -298,7 +260,7 @@ static void read_nodes(pass *state, vkp_tree *tree)
     }
     if (count < VKP_FAMILY_COUNT && is_sound(state))
         state->view->rejection = VKP_REJECTED_CORRUPT;
-    free(nodes);
+    return (vkp_node_index){nodes, count};
 }
 
 static pass begin_pass(vkp_view *view, const vkp_read_options *options)
@@ -339,13 +301,21 @@ bool vkp_view_read(vkp_view *view, const vkp_read_options *options, vkp_profile 
     vkp_profile_process *process =
         view->is_archive ? NULL : vkp_arena_allocate(&profile->arena, sizeof *process);
     if (process) {
-        *process = (vkp_profile_process){app->processes,          header->pid, view->running,
-                                         header->started_unix_ns, elapsed_ns,  NULL};
+        *process = (vkp_profile_process){.next = app->processes,
+                                         .pid = header->pid,
+                                         .running = view->running,
+                                         .started_unix_ns = header->started_unix_ns,
+                                         .elapsed_ns = elapsed_ns};
         app->processes = process;
     }
     copy_tracks(&state, process && options->with_threads ? &process->threads : NULL,
                 &profile->arena);
-    read_nodes(&state, app->tree);
+    vkp_node_index index = read_nodes(&state, app->tree);
+    if (process && options->with_threads)
+        vkp_view_read_frames(view, &index, process, &profile->arena);
+    if (process && options->with_trace)
+        vkp_view_read_lanes(view, &index, process, &profile->arena);
+    free(index.nodes);
     return end_pass(&state, app->tree) && !profile->arena.failed;
 }
 

@@ -29,6 +29,38 @@ static inline const void *vkp_view_at(vkp_view *view, uint32_t offset, size_t by
     return NULL;
 }
 
+/* The next record of a list, which lies after `*end`, so that no list loops. NULL at its end. */
+const void *vkp_view_follow(vkp_view *view, uint32_t offset, size_t bytes, size_t *end);
+
+/* `end` is a size_t that starts at zero. */
+#define VKP_FOR_EACH_TRACK(track, view, end)                                          \
+    for (const vkp_track_record *(track) = vkp_view_follow(                           \
+             (view), VKP_LOAD((view)->header->first_track), sizeof *(track), &(end)); \
+         (track);                                                                     \
+         (track) = vkp_view_follow((view), VKP_LOAD((track)->next), sizeof *(track), &(end)))
+
+/*
+ * Copies up to `count` of the samples before index `end`, which the track's head has reached.
+ * Returns how many: the latest, since the ring may have lost the others.
+ */
+uint32_t vkp_view_copy_samples(vkp_view *view, const vkp_track_record *track, uint64_t end,
+                               uint32_t count, vkp_sample *samples);
+
+/* A track's name, spelled, in the arena. NULL when out of memory. */
+const char *vkp_track_name(const vkp_track_record *track, vkp_arena *arena);
+
+/* The nodes that a segment's records became, by the records' index. */
+typedef struct vkp_node_index {
+    vkp_node **nodes;
+    size_t count;
+} vkp_node_index;
+
+/* Each sets its part of the process, and `arena->failed` when out of memory. */
+void vkp_view_read_frames(vkp_view *view, const vkp_node_index *index, vkp_profile_process *process,
+                          vkp_arena *arena);
+void vkp_view_read_lanes(vkp_view *view, const vkp_node_index *index, vkp_profile_process *process,
+                         vkp_arena *arena);
+
 typedef struct vkp_pending_sample {
     const struct vkp_pending_sample *next; /* a later one of the same cell */
     uint64_t index;

@@ -1,6 +1,7 @@
 #include "collectors/core/frames.h"
 
 #include "collectors/core/control.h"
+#include "collectors/core/frame_log.h"
 #include "collectors/core/track.h"
 
 static struct {
@@ -26,7 +27,7 @@ uint64_t vkp_frame_epoch(void)
     return segment ? VKP_LOAD(segment->header->frames.epoch) : 0;
 }
 
-void vkp_frames_advance(vkp_frame_clock *frames, bool begin, uint64_t now_ns)
+void vkp_frames_advance(vkp_frame_clock *frames, bool begin, uint64_t now_ns, uint64_t duration_ns)
 {
     uint64_t epoch = frames->epoch;
     bool leads = !(epoch >> VKP_EPOCH_DOMAIN_SHIFT) || !VKP_LOAD(state.claimed);
@@ -35,6 +36,8 @@ void vkp_frames_advance(vkp_frame_clock *frames, bool begin, uint64_t now_ns)
     /* One store, so that no other thread's section falls into a gap that does not exist. */
     VKP_STORE(frames->boundary_ns, now_ns);
     VKP_STORE(frames->epoch, epoch + (epoch & 1) + begin);
+    if (epoch & 1 && duration_ns && !(epoch >> VKP_EPOCH_DOMAIN_SHIFT))
+        vkp_frame_log_add(epoch / 2, now_ns, duration_ns);
 }
 
 void vkp_frames_present(uint64_t interval_ns, bool leads)
@@ -47,7 +50,7 @@ void vkp_frames_present(uint64_t interval_ns, bool leads)
         if (interval_ns)
             vkp_record_rare(segment->roots[VKP_FAMILY_FRAME], interval_ns);
         if (leads)
-            vkp_frames_advance(&segment->header->frames, true, vkp_monotonic_ns());
+            vkp_frames_advance(&segment->header->frames, true, vkp_monotonic_ns(), interval_ns);
     }
     pthread_mutex_unlock(&state.lock);
 }

@@ -20,7 +20,10 @@ void vkp_frames_present(uint64_t interval_ns, bool leads);
 vkp_frame_clock *vkp_frames_claim(void);
 void vkp_frames_unclaim(void);
 
-/* Ends the clock's open frame, if it has one, and then begins the next if asked to. */
-void vkp_frames_advance(vkp_frame_clock *frames, bool begin, uint64_t now_ns);
+/*
+ * Ends the clock's open frame, if it has one, and then begins the next if asked to. `duration_ns`
+ * is the frame's, or zero if it was not timed.
+ */
+void vkp_frames_advance(vkp_frame_clock *frames, bool begin, uint64_t now_ns, uint64_t duration_ns);
 
 #endif

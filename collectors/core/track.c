@@ -64,6 +64,14 @@ void vkp_track_release(vkp_track *track)
     pthread_mutex_unlock(&tracks.lock);
 }
 
+void vkp_track_set_name(vkp_track *track, const char *name)
+{
+    uint64_t words[VKP_THREAD_NAME_WORDS] = {0};
+    memcpy(words, name, strnlen(name, sizeof words - 1));
+    for (int i = 0; track && i < VKP_THREAD_NAME_WORDS; i++)
+        VKP_STORE(track->ring.track->name[i], words[i]);
+}
+
 uint32_t vkp_track_cell(vkp_track *track, vkp_ref node)
 {
     if (!track || !node)
@@ -105,8 +113,10 @@ void vkp_record_rare(vkp_ref node, uint64_t duration_ns)
     if (!segment)
         return;
     pthread_mutex_lock(&tracks.rare_lock);
-    if (!tracks.rare)
+    if (!tracks.rare) {
         tracks.rare = vkp_track_acquire();
+        vkp_track_set_name(tracks.rare, "process");
+    }
     vkp_timed timed = {VKP_LOAD(segment->header->frames.epoch), vkp_monotonic_ns(), duration_ns,
                        duration_ns};
     vkp_track_add(tracks.rare, node, &timed);

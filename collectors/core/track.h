@@ -26,6 +26,9 @@ typedef struct vkp_timed {
 vkp_track *vkp_track_acquire(void);
 void vkp_track_release(vkp_track *track);
 
+/* What traces call it, in up to 63 bytes. */
+void vkp_track_set_name(vkp_track *track, const char *name);
+
 /* The track's cell on a node, made if need be, or zero. */
 uint32_t vkp_track_cell(vkp_track *track, vkp_ref node);
 

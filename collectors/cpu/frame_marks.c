@@ -24,7 +24,8 @@ static void mark_frame(bool end, bool begin)
     } else if (!begin && !(thread->frames->epoch & 1)) {
         vkp_count(VKP_REASON_UNMATCHED_END, 1);
     }
-    vkp_frames_advance(thread->frames, begin, now_ns);
+    vkp_frames_advance(thread->frames, begin, now_ns,
+                       start_ns && end && now_ns > start_ns ? now_ns - start_ns : 0);
     vkp_providers_poll();
 }
 

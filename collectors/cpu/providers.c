@@ -108,8 +108,10 @@ static queue *queue_of(vkp_thread *thread, size_t index)
     if (!thread->provider_queues)
         return NULL;
     queue **slot = &thread->provider_queues->of[index];
-    if (!*slot && (*slot = calloc(1, sizeof **slot)))
+    if (!*slot && (*slot = calloc(1, sizeof **slot))) {
         (*slot)->track = vkp_track_acquire();
+        vkp_track_set_name((*slot)->track, providers[index].name.text);
+    }
     return *slot;
 }
 

@@ -44,19 +44,11 @@ vkp_thread *vkp_thread_get(void)
     return current = thread;
 }
 
-static void store_name(vkp_thread *thread, const char *name)
-{
-    uint64_t words[VKP_THREAD_NAME_WORDS] = {0};
-    memcpy(words, name, strnlen(name, sizeof words - 1));
-    for (int i = 0; i < VKP_THREAD_NAME_WORDS; i++)
-        VKP_STORE(thread->ring->track->name[i], words[i]);
-}
-
 void vkp_thread_refresh_name(vkp_thread *thread)
 {
     char name[17] = "";
     if (thread->has_adopted_track && !thread->has_own_name && !prctl(PR_GET_NAME, name))
-        store_name(thread, name);
+        vkp_track_set_name(thread->track, name);
 }
 
 void vkp_set_thread_name(const char *name)
@@ -66,7 +58,7 @@ void vkp_set_thread_name(const char *name)
         return;
     thread->has_own_name = name;
     if (name)
-        store_name(thread, name);
+        vkp_track_set_name(thread->track, name);
     vkp_thread_refresh_name(thread);
 }
 
@@ -112,8 +104,7 @@ static void change_scale(vkp_thread *thread, vkp_tsc_scale scale)
 
 void vkp_thread_after_batch(vkp_thread *thread)
 {
-    const vkp_track_record *track = thread->ring->track;
-    uint64_t now_ns = track->ring[(track->head - 1) % VKP_RING_SAMPLES].end_ns;
+    uint64_t now_ns = vkp_ring_at(thread->ring, thread->ring->track->head - 1)->end_ns;
     if (now_ns - thread->calibrated_ns >= thread->calibration_interval_ns) {
         change_scale(thread, vkp_tsc_calibrate());
         vkp_thread_refresh_name(thread);

@@ -95,7 +95,7 @@ def test_a_program_that_starts_a_million_short_threads_stays_small(tmp_path, seg
     peak_bytes, metrics = profiled(tmp_path, PROGRAMS / "many", "threads", 1_000_000)
     assert metrics.sum(CALLS, section="job") == 1_000_000
     assert int(peak_bytes) < 32 << 20
-    assert sum(file.stat().st_size for file in segments.glob("*/*/*.segment")) < 256 << 10
+    assert sum(file.stat().st_size for file in segments.glob("*/*/*.segment")) < 2 << 20
 
 
 @pytest.mark.parametrize("size, cause", [("4k", "cannot use the segment folder"),

@@ -27,6 +27,7 @@ vkp_library(
         "providers",
         "reports",
         "sections",
+        "stutter",
         "threads",
     ]
 ]

@@ -193,8 +193,10 @@ static void a_typical_section_takes_two_kilobytes(void)
 {
     /* Once a frame for half a minute, within a factor of four. */
     uint64_t seed = 6;
-    vkp_frame();
-    spend("first", 1);
+    for (int frame = 0; frame < 200; frame++) { /* what a thread costs in any case */
+        vkp_frame();
+        spend("first", 20 * MS);
+    }
     uint32_t before = vkp_process_segment()->header->used_bytes;
     for (int frame = 0; frame < 1800; frame++) {
         for (int i = 1; i <= 100; i++)

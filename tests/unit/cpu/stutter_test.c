@@ -46,7 +46,7 @@ static void one_stall_in_ten_thousand_frames_is_found_and_blamed(void)
     for (int frame = 0; frame < 10000; frame++) {
         vkp_frame();
         VKP_SCOPE("update");
-        spend("physics", 4 * MS + (int64_t)test_random(&seed, frame == 3210 ? 1 : 8 * MS));
+        spend("physics", (int64_t)(4 * MS + test_random(&seed, frame == 3210 ? 1 : 8 * MS)));
         spend("audio", frame == 3210 ? 50 * MS : MS);
         if (frame == 3210)
             run_thread(load, NULL);

@@ -22,10 +22,19 @@ typedef enum vkp_merge_rule {
     VKP_GAUGE_OLDEST, /* the earliest CLOCK_MONOTONIC time; zero stands for none */
 } vkp_merge_rule;
 
-/* What is counted for a GPU section or pipeline besides its time, with each counter's name. */
-#define VKP_GPU_COUNTERS(X) \
-    X(DRAWS, "draws")       \
-    X(DISPATCHES, "dispatches")
+/*
+ * What is counted for a GPU section or pipeline besides its time, with each counter's name. From
+ * `vertices` on they are pipeline statistics, which stay zero unless they were asked for.
+ */
+#define VKP_GPU_COUNTERS(X)                           \
+    X(DRAWS, "draws")                                 \
+    X(DISPATCHES, "dispatches")                       \
+    X(VERTICES, "vertices")                           \
+    X(PRIMITIVES, "primitives")                       \
+    X(VERTEX_INVOCATIONS, "vertex_invocations")       \
+    X(RASTERIZED_PRIMITIVES, "rasterized_primitives") \
+    X(FRAGMENT_INVOCATIONS, "fragment_invocations")   \
+    X(COMPUTE_INVOCATIONS, "compute_invocations")
 
 /* clang-format off */
 enum {
@@ -69,8 +78,8 @@ enum {
     X(GPU_PENDING,      2, false, 1,                      VKP_GAUGE_OLDEST, 1024)                  \
     /* command: how many were submitted */                                                         \
     X(COMMAND,          1, false, 1,                      VKP_COUNTER,      256)                   \
-    /* call: nanoseconds */                                                                        \
-    X(WAIT,             1, false, 1,                      VKP_COUNTER,      256)                   \
+    /* call: timed */                                                                              \
+    X(WAIT,             1, false, 0,                      VKP_COUNTER,      256)                   \
     /* the root itself is timed */                                                                 \
     X(PIPELINE_COMPILE, 0, false, 0,                      VKP_COUNTER,      0)                     \
     /* device, heap */                                                                             \
@@ -81,6 +90,8 @@ enum {
     X(DEVICE,           1, false, VKP_DEVICE_VALUES,      VKP_COUNTER,      256)                   \
     /* device, name, driver, uuid: 1 */                                                            \
     X(DEVICE_INFO,      4, false, 1,                      VKP_GAUGE_MAX,    1024)                  \
+    /* reason: executions of sections that were, by design, timed only from outside */             \
+    X(GPU_UNTIMED,      1, false, 1,                      VKP_COUNTER,      256)                   \
     VKP_SHADER_FAMILIES(X)                                                                         \
     /* reason: a count */                                                                          \
     X(DROPPED,          1, false, 1,                      VKP_COUNTER,      256)                   \
@@ -89,15 +100,32 @@ enum {
 
 /* Why a sample was dropped, or what was wrong with a call. Each is exported from zero. */
 #define VKP_REASONS(X)                                                                             \
-    X(NO_SPACE,        DROPPED,      "no_space")                                                   \
-    X(TOO_DEEP,        DROPPED,      "too_deep")                                                   \
-    X(PROVIDER_LOST,   DROPPED,      "provider_lost")                                              \
-    X(UNMATCHED_END,   TIMING_ERROR, "unmatched_end")                                              \
-    X(MISMATCHED_END,  TIMING_ERROR, "mismatched_end")                                             \
-    X(UNENDED_SECTION, TIMING_ERROR, "unended_section")                                            \
-    X(CLOCK_BACKWARDS, TIMING_ERROR, "clock_backwards")                                            \
-    X(BAD_NAME,        TIMING_ERROR, "bad_name")                                                   \
-    X(NAME_LIMIT,      TIMING_ERROR, "name_limit")
+    X(NO_SPACE,          DROPPED,      "no_space")                                                 \
+    X(TOO_DEEP,          DROPPED,      "too_deep")                                                 \
+    X(PROVIDER_LOST,     DROPPED,      "provider_lost")                                            \
+    X(UNSUPPORTED_QUEUE, DROPPED,      "unsupported_queue")                                        \
+    X(PROTECTED,         DROPPED,      "protected")                                                \
+    X(DEVICE_GROUP,      DROPPED,      "device_group")                                             \
+    X(UNKNOWN_STRUCTURE, DROPPED,      "unknown_structure")                                        \
+    X(BACKLOG,           DROPPED,      "backlog")                                                  \
+    X(NO_QUERIES,        DROPPED,      "no_queries")                                               \
+    X(NO_RESULT,         DROPPED,      "no_result")                                                \
+    X(NO_STATISTICS,     DROPPED,      "no_statistics")                                            \
+    X(BAD_STAMP,         DROPPED,      "bad_stamp")                                                \
+    X(UNFINISHED,        DROPPED,      "unfinished")                                               \
+    X(DEVICE_LOST,       DROPPED,      "device_lost")                                              \
+    X(BUDGET,            GPU_UNTIMED,  "budget")                                                   \
+    X(INSIDE_PASS,       GPU_UNTIMED,  "inside_pass")                                              \
+    X(MULTIVIEW,         GPU_UNTIMED,  "multiview")                                                \
+    X(SIMULTANEOUS_USE,  GPU_UNTIMED,  "simultaneous_use")                                         \
+    X(PERFORMANCE_QUERY, GPU_UNTIMED,  "performance_query")                                        \
+    X(STOPPED,           GPU_UNTIMED,  "stopped")                                                  \
+    X(UNMATCHED_END,     TIMING_ERROR, "unmatched_end")                                            \
+    X(MISMATCHED_END,    TIMING_ERROR, "mismatched_end")                                           \
+    X(UNENDED_SECTION,   TIMING_ERROR, "unended_section")                                          \
+    X(CLOCK_BACKWARDS,   TIMING_ERROR, "clock_backwards")                                          \
+    X(BAD_NAME,          TIMING_ERROR, "bad_name")                                                 \
+    X(NAME_LIMIT,        TIMING_ERROR, "name_limit")
 
 typedef enum vkp_family {
 #define X(id, ...) VKP_FAMILY_##id,

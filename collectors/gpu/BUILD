@@ -2,9 +2,15 @@ load("//tools/bazel:rules.bzl", "vkp_library")
 
 vkp_library(
     name = "gpu",
+    srcs = glob(["*.c"]),
+    hdrs = glob(["*.h"]),
     visibility = [
         "//collectors:__subpackages__",
         "//tests:__subpackages__",
+    ],
+    deps = [
+        "//collectors/core",
+        "@vkpulse_system//:vulkan_headers",
     ],
     alwayslink = True,
 )

@@ -1,16 +1,47 @@
 load("//tools/bazel:install.bzl", "vkp_installed")
-load("//tools/bazel:rules.bzl", "vkp_library")
+load("//tools/bazel:rules.bzl", "vkp_binary", "vkp_library")
+
+package(default_visibility = [
+    "//collectors:__subpackages__",
+    "//tests:__subpackages__",
+])
 
 vkp_library(
     name = "layer",
-    visibility = [
-        "//collectors:__subpackages__",
-        "//tests:__subpackages__",
+    srcs = glob(
+        ["*.c"],
+        exclude = ["shim.c"],
+    ),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//collectors/cpu",
+        "//collectors/gpu",
+        "//collectors/spirv",
+        "@vkpulse_system//:volk",
     ],
     alwayslink = True,
 )
 
+vkp_binary(
+    name = "libVkLayer_vkpulse.so",
+    srcs = [
+        "negotiate.h",
+        "shim.c",
+        "//collectors:libvkpulse.so.0",
+    ],
+    linkopts = [
+        "-Wl,--as-needed",
+        "-Wl,-rpath,$$ORIGIN",
+    ],
+    linkshared = True,
+    deps = ["@vkpulse_system//:vulkan_headers"],
+)
+
 vkp_installed(
     name = "installed",
+    files = {
+        ":libVkLayer_vkpulse.so": "lib",
+        "VkLayer_vkpulse.json": "share/vulkan/implicit_layer.d",
+    },
     visibility = ["//:__pkg__"],
 )

@@ -99,6 +99,7 @@ static const vkp_source
     gpu_sections   = STORED(GPU_SECTION, "device", "section"),
     gpu_pipelines  = STORED(GPU_PIPELINE, "device", "pipeline"),
     gpu_queues     = STORED(GPU_BUSY, "device", "queue"),
+    gpu_untimed    = STORED(GPU_UNTIMED, "reason"),
     commands       = STORED(COMMAND, "command"),
     waits          = STORED(WAIT, "call"),
     compiles       = STORED(PIPELINE_COMPILE, NULL),
@@ -222,6 +223,9 @@ const vkp_metric vkp_metrics[] = {
     COUNTER("vkpulse_gpu_section_self_seconds_total", "seconds", GPU,
             gpu_sections, read_self, 0, VKP_NANO,
             "Time in a GPU section and in none of its children."),
+    COUNTER("vkpulse_gpu_untimed_executions_total", NULL, GPU,
+            gpu_untimed, read_value, 0, VKP_WHOLE,
+            "Executions of GPU sections whose time is in an (untimed) remainder."),
     HISTOGRAM("vkpulse_pipeline_compile_duration_seconds", VULKAN, compiles, section_boundaries,
               "Time of each compilation of pipelines."),
     GAUGE("vkpulse_processes", NULL, HEALTH,
@@ -261,7 +265,7 @@ const vkp_metric vkp_metrics[] = {
             commands, read_value, 0, VKP_WHOLE,
             "Commands as submitted, not as recorded."),
     COUNTER("vkpulse_vulkan_wait_seconds_total", "seconds", VULKAN,
-            waits, read_value, 0, VKP_NANO,
+            waits, read_total, 0, VKP_NANO,
             "Time that threads spent in Vulkan calls that wait."),
 };
 /* clang-format on */

@@ -1,0 +1,114 @@
+/*
+ * The GPU engine, and its view of a device. Work passes through it in three steps:
+ *
+ *   record    a recorder notes a command buffer's sections as events, and adds stamps (recorder.h)
+ *   submit    a batch puts our command buffers around the program's, which reset the queries and
+ *             copy their results into mapped memory (batch.h, queue.h)
+ *   collect   once the results are there, the queue's timeline replays the events (timeline.h)
+ *
+ * Collecting reads memory and never calls Vulkan, so any thread can do it at any time: the
+ * program's as it submits and waits, the background thread when it is idle, and the last at exit.
+ */
+#ifndef VKP_COLLECTORS_GPU_DEVICE_H
+#define VKP_COLLECTORS_GPU_DEVICE_H
+
+#include "collectors/core/nodes.h"
+#include "collectors/gpu/budget.h"
+#include "collectors/gpu/handles.h"
+#include "collectors/gpu/queries.h"
+
+/* Stands where a reason may be given, and there is none. */
+#define VKP_NO_REASON VKP_REASON_COUNT
+
+typedef enum vkp_detail {
+    VKP_DETAIL_SUBMIT,
+    VKP_DETAIL_PASS,
+    VKP_DETAIL_DRAW
+} vkp_detail;
+
+/* Columns: a kind of command, and its `command` label, which also names a run of them. */
+#define VKP_COMMANDS(X)           \
+    X(DRAW, "draw")               \
+    X(DISPATCH, "dispatch")       \
+    X(TRACE, "trace")             \
+    X(TRANSFER, "transfer")       \
+    X(BUILD, "build")             \
+    X(GENERATED, "generated")     \
+    X(BARRIER, "barrier")         \
+    X(RENDER_PASS, "render_pass") \
+    X(SUBMIT, "submit")           \
+    X(PRESENT, "present")
+
+/* clang-format off */
+typedef enum vkp_command {
+#define X(id, name) VKP_COMMAND_##id,
+    VKP_COMMANDS(X)
+#undef X
+    VKP_COMMAND_COUNT
+} vkp_command;
+/* clang-format on */
+
+extern const char *const vkp_command_names[VKP_COMMAND_COUNT];
+
+typedef struct vkp_gpu_family {
+    VkQueueFlags flags;
+    uint32_t stamp_bits;
+    uint32_t queue_count; /* that the program asked for */
+} vkp_gpu_family;
+
+typedef struct vkp_gpu_device {
+    /* The front end sets these, and they do not change. */
+    VkDevice handle;
+    vkp_gpu_functions vk;
+    VkPhysicalDeviceMemoryProperties memory;
+    VKP_VECTOR(vkp_gpu_family) families;
+    double tick_ns;
+    vkp_detail detail;
+    bool stamps_in_passes; /* the driver's mean something */
+    bool statistics;
+    bool is_group; /* of several physical devices, of which we time the first */
+
+    uint32_t generation;
+    bool lost;
+    vkp_ref sections, pipelines, busy, pending, events;
+    vkp_ref commands[VKP_COMMAND_COUNT];
+    vkp_budget budget;
+    vkp_queries queries;
+    vkp_handles samples; /* by the caller's id */
+
+    pthread_mutex_t lock; /* for the two lists */
+    struct vkp_gpu_queue *queues;
+    struct vkp_resetter *spare_resetters;
+    struct vkp_gpu_device *next;
+} vkp_gpu_device;
+
+/* `label` is the value of the `device` label. */
+void vkp_gpu_device_init(vkp_gpu_device *device, const char *label, uint64_t stamps_per_second);
+
+/* Every recorder has finished, and so has all work. */
+void vkp_gpu_device_finish(vkp_gpu_device *device);
+
+/* True in a forked child, where a parent's device may touch neither a node nor a lock. */
+static inline bool vkp_gpu_is_inherited(const vkp_gpu_device *device)
+{
+    return device->generation != vkp_process_generation();
+}
+
+static inline bool vkp_gpu_is_live(const vkp_gpu_device *device)
+{
+    return !vkp_gpu_is_inherited(device) && !VKP_LOAD(device->lost);
+}
+
+/* Whether a family's queues can write, reset and copy stamps. */
+bool vkp_gpu_can_time(const vkp_gpu_device *device, uint32_t family);
+
+/* Records whatever results have arrived. Returns whether any are still to come. */
+bool vkp_gpu_collect(vkp_gpu_device *device);
+
+/* Has results collected even if the program never calls Vulkan again. */
+void vkp_gpu_collect_later(void);
+
+/* Notices a lost device in any result from the driver, and returns that result. */
+VkResult vkp_gpu_check(vkp_gpu_device *device, VkResult result);
+
+#endif

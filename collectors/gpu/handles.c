@@ -1,0 +1,138 @@
+#include "collectors/gpu/handles.h"
+
+#include "profile/layout.h"
+
+#include <stdlib.h>
+
+/* A reader may still be in an outgrown table, so those stay. Together they are the smaller half. */
+typedef struct vkp_handle_table {
+    struct vkp_handle_table *outgrown;
+    uint32_t mask;
+    struct entry {
+        uint64_t handle;
+        void *object; /* NULL in a free entry */
+    } entries[];
+} table;
+
+static uint32_t home_of(const table *in, uint64_t handle)
+{
+    return (uint32_t)((handle * 0x9e3779b97f4a7c15) >> 32) & in->mask;
+}
+
+/* The handle's entry, or the free one that it would take. */
+static struct entry *find(table *in, uint64_t handle)
+{
+    uint32_t index = home_of(in, handle);
+    while (VKP_LOAD(in->entries[index].object) && VKP_LOAD(in->entries[index].handle) != handle)
+        index = (index + 1) & in->mask;
+    return &in->entries[index];
+}
+
+static void *look_up(vkp_handles *handles, uint64_t handle)
+{
+    table *in = VKP_LOAD(handles->table);
+    return in ? VKP_LOAD(find(in, handle)->object) : NULL;
+}
+
+void *vkp_handles_get(vkp_handles *handles, uint64_t handle)
+{
+    uint64_t version = VKP_LOAD(handles->version);
+    void *object = look_up(handles, handle);
+    if (!(version & 1) && VKP_LOAD(handles->version) == version)
+        return object;
+    pthread_mutex_lock(&handles->lock);
+    object = look_up(handles, handle);
+    pthread_mutex_unlock(&handles->lock);
+    return object;
+}
+
+static void store(struct entry *entry, struct entry value)
+{
+    VKP_STORE(entry->handle, value.handle);
+    VKP_STORE(entry->object, value.object);
+}
+
+static bool make_room(vkp_handles *handles)
+{
+    table *old = handles->table;
+    if (old && handles->count <= old->mask / 2)
+        return true;
+    size_t size = old ? ((size_t)old->mask + 1) * 2 : 16;
+    table *grown = calloc(1, sizeof *grown + size * sizeof *grown->entries);
+    if (!grown)
+        return false;
+    *grown = (table){old, (uint32_t)size - 1};
+    for (uint32_t i = 0; old && i <= old->mask; i++) {
+        if (old->entries[i].object)
+            *find(grown, old->entries[i].handle) = old->entries[i];
+    }
+    VKP_STORE(handles->table, grown);
+    return true;
+}
+
+static void next_version(vkp_handles *handles)
+{
+    VKP_STORE(handles->version, handles->version + 1);
+}
+
+bool vkp_handles_add(vkp_handles *handles, uint64_t handle, void *object)
+{
+    pthread_mutex_lock(&handles->lock);
+    bool added = object && !look_up(handles, handle) && make_room(handles);
+    if (added) {
+        next_version(handles);
+        store(find(handles->table, handle), (struct entry){handle, object});
+        next_version(handles);
+        handles->count++;
+    }
+    pthread_mutex_unlock(&handles->lock);
+    return added;
+}
+
+/* Later entries move back into the hole, unless that would put them before their home. */
+static void close_hole(table *in, uint32_t hole)
+{
+    for (uint32_t i = (hole + 1) & in->mask; in->entries[i].object; i = (i + 1) & in->mask) {
+        if (((i - home_of(in, in->entries[i].handle)) & in->mask) >= ((i - hole) & in->mask)) {
+            store(&in->entries[hole], in->entries[i]);
+            hole = i;
+        }
+    }
+    store(&in->entries[hole], (struct entry){0});
+}
+
+void *vkp_handles_remove(vkp_handles *handles, uint64_t handle)
+{
+    pthread_mutex_lock(&handles->lock);
+    void *object = look_up(handles, handle);
+    if (object) {
+        table *in = handles->table;
+        next_version(handles);
+        close_hole(in, (uint32_t)(find(in, handle) - in->entries));
+        next_version(handles);
+        handles->count--;
+    }
+    pthread_mutex_unlock(&handles->lock);
+    return object;
+}
+
+void vkp_handles_after_fork(vkp_handles *handles)
+{
+    pthread_mutex_init(&handles->lock, NULL);
+    handles->version += handles->version & 1;
+}
+
+void vkp_handles_finish(vkp_handles *handles, void (*release)(void *object))
+{
+    table *in = handles->table;
+    for (uint32_t i = 0; release && in && i <= in->mask; i++) {
+        if (in->entries[i].object)
+            release(in->entries[i].object);
+    }
+    while (in) {
+        table *outgrown = in->outgrown;
+        free(in);
+        in = outgrown;
+    }
+    *handles = (vkp_handles){0};
+}

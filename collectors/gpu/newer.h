@@ -1,0 +1,86 @@
+/*
+ * Vulkan's headers, and what we need from versions newer than Debian's. A test compares these
+ * declarations with the current headers.
+ */
+#ifndef VKP_COLLECTORS_GPU_NEWER_H
+#define VKP_COLLECTORS_GPU_NEWER_H
+
+#ifndef VK_NO_PROTOTYPES
+#define VK_NO_PROTOTYPES
+#endif
+#include <vulkan/vulkan_core.h>
+
+/* Only passed on. */
+struct VkBuildPartitionedAccelerationStructureInfoNV;
+struct VkClusterAccelerationStructureCommandsInfoNV;
+struct VkCopyMemoryIndirectInfoKHR;
+struct VkCopyMemoryToImageIndirectInfoKHR;
+struct VkCopyTensorInfoARM;
+struct VkDataGraphPipelineDispatchInfoARM;
+struct VkDataGraphPipelineSessionARM_T;
+struct VkDecompressMemoryInfoEXT;
+struct VkDispatchTileInfoQCOM;
+struct VkGeneratedCommandsInfoEXT;
+struct VkPresentWait2InfoKHR;
+struct VkRenderingEndInfoKHR;
+
+#ifndef VK_EXT_shader_object
+VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkShaderEXT)
+#define VK_OBJECT_TYPE_SHADER_EXT 1000482000
+#define VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT 1000482002
+#define VK_SHADER_CODE_TYPE_SPIRV_EXT 1
+
+typedef struct VkShaderCreateInfoEXT {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    VkShaderStageFlagBits stage;
+    VkShaderStageFlags nextStage;
+    uint32_t codeType;
+    size_t codeSize;
+    const void *pCode;
+    const char *pName;
+    uint32_t setLayoutCount;
+    const VkDescriptorSetLayout *pSetLayouts;
+    uint32_t pushConstantRangeCount;
+    const VkPushConstantRange *pPushConstantRanges;
+    const VkSpecializationInfo *pSpecializationInfo;
+} VkShaderCreateInfoEXT;
+
+typedef VkResult (*PFN_vkCreateShadersEXT)(VkDevice, uint32_t, const VkShaderCreateInfoEXT *,
+                                           const VkAllocationCallbacks *, VkShaderEXT *);
+typedef void (*PFN_vkDestroyShaderEXT)(VkDevice, VkShaderEXT, const VkAllocationCallbacks *);
+typedef void (*PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *,
+                                        const VkShaderEXT *);
+#endif
+
+#ifndef VK_KHR_maintenance5
+#define VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR 1000470005
+
+typedef struct VkPipelineCreateFlags2CreateInfoKHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags64 flags;
+} VkPipelineCreateFlags2CreateInfoKHR;
+#endif
+
+#ifndef VK_NV_low_latency2
+#define VK_STRUCTURE_TYPE_LATENCY_SUBMISSION_PRESENT_ID_NV 1000505005
+
+typedef struct VkLatencySubmissionPresentIdNV {
+    VkStructureType sType;
+    const void *pNext;
+    uint64_t presentID;
+} VkLatencySubmissionPresentIdNV;
+#endif
+
+#ifndef VK_KHR_maintenance10
+typedef void (*PFN_vkCmdEndRendering2KHR)(VkCommandBuffer, const struct VkRenderingEndInfoKHR *);
+#endif
+
+#ifndef VK_KHR_present_wait2
+typedef VkResult (*PFN_vkWaitForPresent2KHR)(VkDevice, VkSwapchainKHR,
+                                             const struct VkPresentWait2InfoKHR *);
+#endif
+
+#endif

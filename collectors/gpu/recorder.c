@@ -1,0 +1,420 @@
+#include "collectors/gpu/recorder.h"
+
+#include "collectors/gpu/sample.h"
+
+#include <vkpulse/vkpulse.h>
+
+/* A label around this many commands costs little for what it tells, and is always timed. */
+#define LARGE_LABEL_COMMANDS 16
+
+/* Why no query may be written here, if none may. */
+static vkp_reason obstacle(const vkp_recorder *recorder)
+{
+    if (recorder->sealed != VKP_NO_REASON)
+        return recorder->sealed;
+    if (recorder->in_pass && recorder->pass.multiview)
+        return VKP_REASON_MULTIVIEW;
+    if (recorder->in_pass ? recorder->pass.secondaries : recorder->recording->suspends)
+        return VKP_REASON_INSIDE_PASS;
+    return VKP_NO_REASON;
+}
+
+static void end_statistics(vkp_recorder *recorder)
+{
+    vkp_query *query = &recorder->statistics;
+    if (query->pool)
+        recorder->device->vk.CmdEndQuery(recorder->handle, query->pool, query->index);
+    query->pool = VK_NULL_HANDLE;
+}
+
+/* A query covers only neighbouring commands, so it can end whenever the program needs its own. */
+static void begin_statistics(vkp_recorder *recorder, vkp_command command)
+{
+    vkp_query *query = &recorder->statistics;
+    if (command == VKP_COMMAND_GENERATED) { /* it may hold anything */
+        end_statistics(recorder);
+        recorder->unmeasured_work = true;
+    }
+    if (query->pool || (command != VKP_COMMAND_DRAW && command != VKP_COMMAND_DISPATCH))
+        return;
+    if (!recorder->program_statistics && !recorder->avoids_statistics &&
+        obstacle(recorder) == VKP_NO_REASON)
+        *query = vkp_recording_take_query(recorder->recording, command == VKP_COMMAND_DRAW
+                                                                   ? VKP_QUERY_GRAPHICS
+                                                                   : VKP_QUERY_COMPUTE);
+    if (query->pool)
+        recorder->device->vk.CmdBeginQuery(recorder->handle, query->pool, query->index, 0);
+    else
+        recorder->unmeasured_work = true;
+}
+
+static void start_moment(vkp_recorder *recorder, bool stamped)
+{
+    recorder->worked = recorder->explained = recorder->drawn = recorder->unmeasured_work = false;
+    recorder->stamped = stamped;
+}
+
+/* Tells of the work so far, so that the next event follows it. */
+static void settle(vkp_recorder *recorder)
+{
+    recorder->continuing = 0;
+    end_statistics(recorder);
+    if (!recorder->worked)
+        return;
+    uint64_t draws = recorder->commands[VKP_COMMAND_DRAW];
+    uint64_t dispatches = recorder->commands[VKP_COMMAND_DISPATCH];
+    vkp_recording_add(
+        recorder->recording,
+        (vkp_gpu_event){VKP_EVENT_WORK, recorder->unmeasured_work,
+                        .draws = (uint32_t)(draws - recorder->told_draws),
+                        .dispatches = (uint32_t)(dispatches - recorder->told_dispatches)});
+    recorder->told_draws = draws;
+    recorder->told_dispatches = dispatches;
+    recorder->recording->has_work = true;
+    start_moment(recorder, false);
+}
+
+/* Stamps the present moment if it is `wanted` and possible, and otherwise says why not. */
+static void stamp(vkp_recorder *recorder, bool wanted)
+{
+    if (recorder->stamped)
+        return;
+    vkp_reason reason = obstacle(recorder);
+    if (reason == VKP_NO_REASON && recorder->in_pass && !recorder->device->stamps_in_passes)
+        reason = VKP_REASON_INSIDE_PASS;
+    recorder->recording->wanted_stamps += reason == VKP_NO_REASON && !recorder->explained;
+    if (reason == VKP_NO_REASON && wanted) {
+        vkp_query query = vkp_recording_take_query(recorder->recording, VKP_QUERY_STAMP);
+        if ((recorder->stamped = query.pool)) {
+            recorder->device->vk.CmdWriteTimestamp(
+                recorder->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query.pool, query.index);
+            return;
+        }
+        reason = VKP_REASON_NO_QUERIES;
+    }
+    if (!recorder->explained)
+        vkp_recording_add(
+            recorder->recording,
+            (vkp_gpu_event){.kind = VKP_EVENT_NO_STAMP,
+                            .detail = reason == VKP_NO_REASON ? VKP_REASON_BUDGET : reason});
+    recorder->explained = true;
+}
+
+/* Whether to time a small section. Those that begin together are chosen together. */
+static bool choose(vkp_recorder *recorder)
+{
+    if (!recorder->drawn) {
+        uint32_t taken = recorder->recording->used_queries[VKP_QUERY_STAMP];
+        uint64_t share = vkp_budget_share(&recorder->device->budget, taken);
+        recorder->chosen = vkp_budget_draw(&recorder->random, share);
+    }
+    recorder->drawn = true;
+    return recorder->chosen;
+}
+
+/* Brings the events up to date. Runs are innermost, so every other event ends one. */
+static void interrupt(vkp_recorder *recorder)
+{
+    settle(recorder);
+    if (!recorder->run.is_open)
+        return;
+    recorder->run.is_open = false;
+    stamp(recorder, recorder->run.chosen);
+    vkp_recording_end(recorder->recording,
+                      recorder->run.pipeline_hash ? VKP_SECTION_PIPELINE : VKP_SECTION_RUN);
+}
+
+static bool has_automatic_sections(const vkp_recorder *recorder)
+{
+    return recorder->is_open && recorder->device->detail >= VKP_DETAIL_PASS;
+}
+
+static vkp_reason reason_to_seal(const vkp_gpu_device *device, const vkp_recorder_setup *setup)
+{
+    if (setup->is_protected)
+        return VKP_REASON_PROTECTED;
+    if (!vkp_gpu_can_time(device, setup->family))
+        return VKP_REASON_UNSUPPORTED_QUEUE;
+    if (device->is_group)
+        return VKP_REASON_DEVICE_GROUP;
+    /* No reset fits between a secondary's runs in a pass (00830), or runs on two queues. */
+    if (setup->usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT &&
+        (setup->secondary || device->families.at[setup->family].queue_count > 1))
+        return VKP_REASON_SIMULTANEOUS_USE;
+    if (setup->usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT && !vkp_is_active())
+        return VKP_REASON_STOPPED;
+    return VKP_NO_REASON;
+}
+
+/* The last recording serves again, unless an execution of it is still to be collected. */
+static vkp_recording *empty_recording(vkp_gpu_device *device, vkp_recording *last)
+{
+    if (vkp_gpu_is_inherited(device))
+        return NULL;
+    if (last && VKP_LOAD(last->references) == 1 && vkp_gpu_is_live(device)) {
+        vkp_recording_clear(last);
+        return last;
+    }
+    vkp_recording_release(last);
+    return vkp_gpu_is_live(device) ? vkp_recording_create(device) : NULL;
+}
+
+void vkp_recorder_begin(vkp_recorder *recorder, vkp_gpu_device *device, VkCommandBuffer handle,
+                        const vkp_recorder_setup *setup)
+{
+    vkp_recording *recording = empty_recording(device, recorder->recording);
+    uint64_t random = recorder->random ? recorder->random : vkp_budget_seed(&device->budget);
+    memset(recorder, 0, offsetof(vkp_recorder, labels));
+    recorder->scope_depth = recorder->samples.count = 0;
+    recorder->handle = handle;
+    recorder->device = device;
+    recorder->recording = recording;
+    recorder->is_open = recording;
+    recorder->random = random;
+    recorder->sealed = reason_to_seal(device, setup);
+    recorder->simultaneous = setup->usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+    recorder->in_pass =
+        setup->secondary && setup->usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+    recorder->pass.multiview = setup->multiview;
+    recorder->program_statistics = setup->statistics;
+    /* Inside a pass, the primary cannot stamp for its secondaries. */
+    recorder->stamped = !recorder->in_pass;
+}
+
+static bool *is_large(vkp_recorder *recorder, const struct vkp_open_label *label)
+{
+    return &recorder->device->budget.large_labels[label->size_index];
+}
+
+/* Threads share the table, so it is written only when it changes. */
+static void remember_size(vkp_recorder *recorder, const struct vkp_open_label *label, bool large)
+{
+    if (VKP_LOAD(*is_large(recorder, label)) != large)
+        VKP_STORE(*is_large(recorder, label), large);
+}
+
+static void end_forgotten_sections(vkp_recorder *recorder)
+{
+    vkp_count(VKP_REASON_UNENDED_SECTION, recorder->samples.count + recorder->scope_depth);
+    VKP_FOR_EACH (sample, recorder->samples) {
+        vkp_gpu_sample_invalidate(*sample);
+        vkp_recorder_mark(recorder,
+                          (vkp_gpu_event){VKP_EVENT_END, VKP_SECTION_SAMPLE, .sample = *sample});
+    }
+    for (; recorder->scope_depth; recorder->scope_depth--)
+        vkp_recorder_mark(recorder,
+                          (vkp_gpu_event){.kind = VKP_EVENT_END, .detail = VKP_SECTION_SCOPE});
+    recorder->samples.count = 0;
+}
+
+void vkp_recorder_end(vkp_recorder *recorder)
+{
+    if (!recorder->is_open)
+        return;
+    vkp_recording *recording = recorder->recording;
+    if (recorder->samples.count || recorder->scope_depth)
+        end_forgotten_sections(recorder);
+    for (uint32_t i = 0; i < recorder->label_depth && i < VKP_RECORDER_DEPTH; i++)
+        remember_size(recorder, &recorder->labels[i], true);
+    interrupt(recorder);
+    if (has_automatic_sections(recorder) && !recorder->in_pass)
+        stamp(recorder, true);
+    recording->ends_stamped = recorder->stamped;
+    for (int i = 0; i < VKP_COMMAND_COUNT; i++)
+        recording->commands[i] += recorder->commands[i];
+    recorder->is_open = false;
+}
+
+void vkp_recorder_finish(vkp_recorder *recorder)
+{
+    if (recorder->recording && !vkp_gpu_is_inherited(recorder->device))
+        vkp_recording_release(recorder->recording);
+    free(recorder->samples.at);
+    *recorder = (vkp_recorder){0};
+}
+
+static void follow_run(vkp_recorder *recorder, vkp_command command)
+{
+    const vkp_gpu_name *pipeline = command < VKP_BIND_POINTS ? recorder->pipelines[command] : NULL;
+    uint64_t hash = pipeline ? pipeline->hash : 0;
+    if (recorder->run.is_open && recorder->run.command == command &&
+        recorder->run.pipeline_hash == hash)
+        return;
+    interrupt(recorder);
+    if (!vkp_recorder_follows(recorder, command) ||
+        recorder->in_pass != (command == VKP_COMMAND_DRAW))
+        return;
+    recorder->run = (typeof(recorder->run)){true, choose(recorder), command, hash};
+    stamp(recorder, recorder->run.chosen);
+    vkp_recording_begin(recorder->recording, pipeline ? VKP_SECTION_PIPELINE : VKP_SECTION_RUN,
+                        pipeline ? *pipeline : vkp_gpu_name_of(vkp_command_names[command]));
+}
+
+void vkp_recorder_start_work(vkp_recorder *recorder, vkp_command command)
+{
+    if (!recorder->is_open)
+        return;
+    if (command != VKP_COMMAND_BARRIER) {
+        if (recorder->device->detail >= VKP_DETAIL_PASS)
+            follow_run(recorder, command);
+        if (recorder->device->statistics)
+            begin_statistics(recorder, command);
+        recorder->continuing = command + 1;
+    }
+    recorder->worked = true;
+}
+
+void vkp_recorder_avoid_statistics(vkp_recorder *recorder)
+{
+    if (!recorder->is_open || !recorder->device->statistics || recorder->avoids_statistics)
+        return;
+    settle(recorder);
+    recorder->avoids_statistics = true;
+}
+
+void vkp_recorder_bind(vkp_recorder *recorder, vkp_command command, const vkp_gpu_name *pipeline)
+{
+    recorder->pipelines[command] = pipeline;
+    recorder->continuing = 0;
+}
+
+static uint32_t work_count(const vkp_recorder *recorder)
+{
+    const uint64_t *commands = recorder->commands, *executed = recorder->recording->commands;
+    return (uint32_t)(commands[VKP_COMMAND_DRAW] + commands[VKP_COMMAND_DISPATCH] +
+                      executed[VKP_COMMAND_DRAW] + executed[VKP_COMMAND_DISPATCH] +
+                      commands[VKP_COMMAND_TRANSFER] +
+                      commands[VKP_COMMAND_RENDER_PASS] * LARGE_LABEL_COMMANDS);
+}
+
+void vkp_recorder_begin_label(vkp_recorder *recorder, const char *text)
+{
+    if (!has_automatic_sections(recorder))
+        return;
+    interrupt(recorder);
+    vkp_gpu_name name = vkp_gpu_name_of(text);
+    struct vkp_open_label label = {work_count(recorder),
+                                   name.hash % sizeof recorder->device->budget.large_labels, false};
+    label.chosen = VKP_LOAD(*is_large(recorder, &label)) || choose(recorder);
+    if (recorder->label_depth < VKP_RECORDER_DEPTH)
+        recorder->labels[recorder->label_depth] = label;
+    recorder->label_depth++;
+    stamp(recorder, label.chosen);
+    vkp_recording_begin(recorder->recording, VKP_SECTION_LABEL, name);
+}
+
+void vkp_recorder_end_label(vkp_recorder *recorder)
+{
+    if (!has_automatic_sections(recorder))
+        return;
+    interrupt(recorder);
+    bool chosen = true; /* one from an earlier command buffer may have been */
+    if (recorder->label_depth && --recorder->label_depth < VKP_RECORDER_DEPTH) {
+        const struct vkp_open_label *label = &recorder->labels[recorder->label_depth];
+        remember_size(recorder, label,
+                      work_count(recorder) - label->work_before >= LARGE_LABEL_COMMANDS);
+        chosen = label->chosen;
+    }
+    stamp(recorder, chosen);
+    vkp_recording_end(recorder->recording, VKP_SECTION_LABEL);
+}
+
+bool vkp_recorder_mark(vkp_recorder *recorder, vkp_gpu_event event)
+{
+    interrupt(recorder);
+    stamp(recorder, true);
+    return vkp_recording_add(recorder->recording, event);
+}
+
+/* Such a command buffer may follow itself with no room between for a reset. */
+static void seal_if_resuming_repeatedly(vkp_recorder *recorder)
+{
+    if (recorder->recording->resumes && recorder->simultaneous && recorder->sealed == VKP_NO_REASON)
+        recorder->sealed = VKP_REASON_SIMULTANEOUS_USE;
+}
+
+void vkp_recorder_begin_pass(vkp_recorder *recorder, vkp_gpu_name name, vkp_pass pass)
+{
+    if (!recorder->is_open)
+        return;
+    interrupt(recorder);
+    recorder->recording->resumes |= pass.resumes && !recorder->recording->has_work;
+    seal_if_resuming_repeatedly(recorder);
+    if (!pass.resumes && has_automatic_sections(recorder)) {
+        stamp(recorder, true);
+        vkp_recording_begin(recorder->recording, VKP_SECTION_PASS, name);
+    }
+    recorder->commands[VKP_COMMAND_RENDER_PASS] += !pass.resumes;
+    recorder->pass = pass;
+    recorder->in_pass = recorder->worked = true;
+}
+
+void vkp_recorder_leave_pass(vkp_recorder *recorder)
+{
+    if (!recorder->is_open)
+        return;
+    interrupt(recorder);
+    recorder->worked = true;
+    recorder->avoids_statistics = false;
+}
+
+void vkp_recorder_next_subpass(vkp_recorder *recorder, bool secondaries)
+{
+    vkp_recorder_leave_pass(recorder);
+    recorder->pass.secondaries = secondaries;
+}
+
+void vkp_recorder_end_pass(vkp_recorder *recorder)
+{
+    if (!recorder->is_open)
+        return;
+    recorder->in_pass = false;
+    recorder->recording->suspends = recorder->pass.suspends;
+    if (recorder->pass.suspends || !has_automatic_sections(recorder))
+        return;
+    interrupt(recorder);
+    stamp(recorder, true);
+    vkp_recording_end(recorder->recording, VKP_SECTION_PASS);
+}
+
+void vkp_recorder_execute(vkp_recorder *recorder, vkp_recording *secondary)
+{
+    if (!recorder->is_open)
+        return;
+    interrupt(recorder);
+    /* A secondary relies on us for its first stamp, and a sealed one for its last too. */
+    if (has_automatic_sections(recorder) || recorder->recording->has_sections ||
+        (secondary && secondary->has_sections))
+        stamp(recorder, !recorder->in_pass);
+    memset(recorder->pipelines, 0, sizeof recorder->pipelines);
+    if (!secondary) {
+        recorder->worked = recorder->unmeasured_work = true;
+        return;
+    }
+    vkp_recording_execute(recorder->recording, secondary);
+    seal_if_resuming_repeatedly(recorder);
+    if (secondary->has_work)
+        start_moment(recorder, secondary->ends_stamped);
+}
+
+void vkp_recorder_begin_query(vkp_recorder *recorder, VkQueryType type)
+{
+    if (!recorder->is_open)
+        return;
+    if (type == VK_QUERY_TYPE_PIPELINE_STATISTICS) {
+        settle(recorder);
+        recorder->program_statistics++;
+    } else if (type == VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR && recorder->sealed == VKP_NO_REASON) {
+        /* Its end may have to be the last command (03227). */
+        interrupt(recorder);
+        recorder->sealed = VKP_REASON_PERFORMANCE_QUERY;
+    }
+}
+
+void vkp_recorder_end_query(vkp_recorder *recorder, VkQueryType type)
+{
+    if (!recorder->is_open || type != VK_QUERY_TYPE_PIPELINE_STATISTICS)
+        return;
+    settle(recorder);
+    recorder->program_statistics -= recorder->program_statistics > 0;
+}

@@ -1,0 +1,125 @@
+#include "collectors/gpu/results.h"
+
+#include <sys/param.h>
+
+#define MARK UINT64_C(0xa5c3e1d7b4f2968d)
+
+enum {
+    LEAST_WORDS = 8, /* a cache line */
+    FIRST_PAGE_WORDS = 8192,
+    TOTAL_WORDS_MAX = 4 << 20
+};
+
+/* Coherent, so that reading takes no call, and cached if possible, so that it is quick. */
+static uint32_t memory_type(const vkp_gpu_device *device, uint32_t allowed)
+{
+    const VkMemoryPropertyFlags needed =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    uint32_t found = UINT32_MAX;
+    for (uint32_t i = 0; i < device->memory.memoryTypeCount; i++) {
+        VkMemoryType type = device->memory.memoryTypes[i];
+        if (!(allowed >> i & 1) || (type.propertyFlags & needed) != needed ||
+            type.propertyFlags & VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD ||
+            (device->is_group &&
+             device->memory.memoryHeaps[type.heapIndex].flags & VK_MEMORY_HEAP_MULTI_INSTANCE_BIT))
+            continue;
+        if (type.propertyFlags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT)
+            return i;
+        found = MIN(found, i);
+    }
+    return found;
+}
+
+static void *map_page(vkp_gpu_device *device, struct vkp_result_page *page, uint32_t words)
+{
+    const vkp_gpu_functions *vk = &device->vk;
+    VkBufferCreateInfo buffer_info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                      .size = words * sizeof(uint64_t),
+                                      .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    VkBuffer buffer;
+    if (vk->CreateBuffer(device->handle, &buffer_info, NULL, &buffer))
+        return NULL;
+    page->buffer = buffer;
+    VkMemoryRequirements needs;
+    vk->GetBufferMemoryRequirements(device->handle, buffer, &needs);
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size,
+                                 memory_type(device, needs.memoryTypeBits)};
+    VkDeviceMemory memory;
+    if (info.memoryTypeIndex == UINT32_MAX ||
+        vk->AllocateMemory(device->handle, &info, NULL, &memory))
+        return NULL;
+    page->memory = memory;
+    void *mapped;
+    if (vk->BindBufferMemory(device->handle, buffer, memory, 0) ||
+        vk->MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped))
+        return NULL;
+    return mapped;
+}
+
+static void destroy_page(vkp_gpu_device *device, const struct vkp_result_page *page)
+{
+    device->vk.DestroyBuffer(device->handle, page->buffer, NULL);
+    device->vk.FreeMemory(device->handle, page->memory, NULL);
+}
+
+/* Each is as large as all before it, since a device allows only so many allocations. */
+static bool add_page(vkp_result_memory *memory, vkp_gpu_device *device, uint32_t least_words)
+{
+    uint32_t words = MAX(MAX(least_words, FIRST_PAGE_WORDS), memory->total_words);
+    if (memory->total_words + words > TOTAL_WORDS_MAX || !VKP_RESERVE(memory->pages, 1))
+        return false;
+    struct vkp_result_page page = {0};
+    void *mapped = map_page(device, &page, words);
+    if (!mapped) {
+        destroy_page(device, &page);
+        return false;
+    }
+    memory->pages.at[memory->pages.count++] = page;
+    memory->unused = (vkp_results){page.buffer, mapped, 0, words};
+    memory->total_words += words;
+    return true;
+}
+
+/* A batch keeps its room for good, and at least doubles it, so at most half is ever left behind. */
+static bool grow(vkp_results *results, uint32_t count, vkp_result_memory *memory,
+                 vkp_gpu_device *device)
+{
+    uint32_t words = LEAST_WORDS;
+    while (words < count && words <= TOTAL_WORDS_MAX)
+        words *= 2;
+    vkp_results *unused = &memory->unused;
+    if (unused->capacity < words && !add_page(memory, device, words))
+        return false;
+    *results = (vkp_results){unused->buffer, unused->words, unused->first_word, words};
+    unused->words += words;
+    unused->first_word += words;
+    unused->capacity -= words;
+    return true;
+}
+
+bool vkp_results_prepare(vkp_results *results, uint32_t count, vkp_result_memory *memory,
+                         vkp_gpu_device *device)
+{
+    if (results->capacity < count && !grow(results, count, memory, device))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        results->words[i] = MARK;
+    return true;
+}
+
+bool vkp_results_have_arrived(const vkp_results *results, uint32_t count, bool finished)
+{
+    while (count--) {
+        uint64_t changed = VKP_LOAD(results->words[count]) ^ MARK;
+        if (finished ? !changed : !(uint32_t)changed || !(changed >> 32))
+            return false;
+    }
+    return true;
+}
+
+void vkp_result_memory_finish(vkp_result_memory *memory, vkp_gpu_device *device)
+{
+    VKP_FOR_EACH (page, memory->pages)
+        destroy_page(device, page);
+    free(memory->pages.at);
+}

@@ -1,0 +1,39 @@
+/*
+ * Mapped memory that a queue's results are copied into, and how we know that they have arrived.
+ *
+ * vkGetQueryPoolResults can wait for the whole device, and "available" can be left over from a
+ * query's last use. So each word is set to a mark before its batch is submitted, and has arrived
+ * once both its halves differ from that. This needs neither a Vulkan call nor a barrier on the GPU.
+ */
+#ifndef VKP_COLLECTORS_GPU_RESULTS_H
+#define VKP_COLLECTORS_GPU_RESULTS_H
+
+#include "collectors/gpu/device.h"
+
+typedef struct vkp_results {
+    VkBuffer buffer;
+    uint64_t *words;
+    uint32_t first_word; /* in the buffer */
+    uint32_t capacity;
+} vkp_results;
+
+typedef struct vkp_result_memory {
+    VKP_VECTOR(struct vkp_result_page {
+        VkBuffer buffer;
+        VkDeviceMemory memory;
+    })
+    pages;
+    vkp_results unused;
+    uint32_t total_words;
+} vkp_result_memory;
+
+/* Gives `results` room for this many words, and marks them. False past the limit. */
+bool vkp_results_prepare(vkp_results *results, uint32_t count, vkp_result_memory *memory,
+                         vkp_gpu_device *device);
+
+/* Once the work is known to be `finished`, a half that equals the mark's is a coincidence. */
+bool vkp_results_have_arrived(const vkp_results *results, uint32_t count, bool finished);
+
+void vkp_result_memory_finish(vkp_result_memory *memory, vkp_gpu_device *device);
+
+#endif

@@ -1,0 +1,184 @@
+#include "collectors/gpu/sample.h"
+
+#include <sys/param.h>
+
+vkp_gpu_sample *vkp_gpu_sample_create(const char *name)
+{
+    vkp_gpu_name given = vkp_gpu_name_of(name);
+    size_t bytes = strlen(given.text) + 1;
+    vkp_gpu_sample *sample = calloc(1, sizeof *sample + bytes);
+    if (!sample)
+        return NULL;
+    sample->name = (vkp_gpu_name){given.hash, memcpy(sample->text, given.text, bytes)};
+    sample->references = 1;
+    return sample;
+}
+
+void vkp_gpu_sample_release(void *released)
+{
+    vkp_gpu_sample *sample = released;
+    if (!sample || __atomic_sub_fetch(&sample->references, 1, __ATOMIC_ACQ_REL))
+        return;
+    free(sample->piece_runs.at);
+    free(sample);
+}
+
+/* The caller holds the lock. */
+static vkp_status open_piece(vkp_gpu_sample *sample, vkp_recorder *recorder, bool continues)
+{
+    if (continues ? !sample->is_paused || sample->info.state != VKP_SAMPLE_STARTED
+                  : sample->info.state != VKP_SAMPLE_INITIALISED)
+        return VKP_ERROR_STATE;
+    vkp_gpu_event begin = {VKP_EVENT_BEGIN, VKP_SECTION_SAMPLE, sample->piece_runs.count,
+                           .sample = sample};
+    if (!VKP_RESERVE(sample->piece_runs, 1) || !VKP_RESERVE(recorder->samples, 1) ||
+        !vkp_recorder_mark(recorder, begin))
+        return VKP_ERROR_NO_ROOM;
+    __atomic_add_fetch(&sample->references, 1, __ATOMIC_RELAXED);
+    recorder->recording->holds_references = true;
+    recorder->samples.at[recorder->samples.count++] = sample;
+    sample->piece_runs.at[sample->piece_runs.count++] = 0;
+    sample->is_paused = false;
+    sample->info.state = VKP_SAMPLE_STARTED;
+    sample->info.commands = recorder->handle;
+    sample->info.continued = continues;
+    return VKP_OK;
+}
+
+vkp_status vkp_gpu_sample_open(vkp_gpu_sample *sample, vkp_recorder *recorder, bool secondary,
+                               bool continues)
+{
+    pthread_mutex_lock(&sample->lock);
+    vkp_status status = open_piece(sample, recorder, continues);
+    sample->info.secondary |= status == VKP_OK && secondary;
+    pthread_mutex_unlock(&sample->lock);
+    return status;
+}
+
+vkp_status vkp_gpu_sample_close(vkp_gpu_sample *sample, vkp_recorder *recorder, bool pauses)
+{
+    if (!recorder->samples.count || recorder->samples.at[recorder->samples.count - 1] != sample)
+        return VKP_ERROR_STATE;
+    recorder->samples.count--;
+    vkp_recorder_mark(recorder,
+                      (vkp_gpu_event){VKP_EVENT_END, VKP_SECTION_SAMPLE, .sample = sample});
+    pthread_mutex_lock(&sample->lock);
+    sample->is_paused = pauses;
+    sample->info.closed = !pauses;
+    if (!pauses && sample->info.state == VKP_SAMPLE_STARTED)
+        sample->info.state = VKP_SAMPLE_PENDING;
+    pthread_mutex_unlock(&sample->lock);
+    return VKP_OK;
+}
+
+void vkp_gpu_sample_invalidate(vkp_gpu_sample *sample)
+{
+    pthread_mutex_lock(&sample->lock);
+    sample->info.state = VKP_SAMPLE_INVALID;
+    pthread_mutex_unlock(&sample->lock);
+}
+
+void vkp_gpu_sample_drop_piece(vkp_gpu_sample *sample, uint32_t piece)
+{
+    pthread_mutex_lock(&sample->lock);
+    if (!sample->piece_runs.at[piece])
+        sample->info.state = VKP_SAMPLE_INVALID;
+    pthread_mutex_unlock(&sample->lock);
+    vkp_gpu_sample_release(sample);
+}
+
+static void add_execution(vkp_execution *sum, const vkp_execution *piece)
+{
+    sum->duration_ns += piece->duration_ns;
+    sum->self_ns += piece->self_ns;
+    for (int i = 0; i < VKP_GPU_COUNTER_COUNT; i++)
+        sum->counters[i] += piece->counters[i];
+    sum->untimed |= piece->untimed;
+    sum->lacks_statistics |= piece->lacks_statistics;
+}
+
+/* The caller holds the lock. Returns the sum that the piece has completed, if it has. */
+static const vkp_execution *add_piece(vkp_gpu_sample *sample, uint32_t piece,
+                                      const vkp_execution *execution)
+{
+    vkp_sample_info *info = &sample->info;
+    uint64_t run = sample->piece_runs.at[piece]++;
+    if (run - info->executions >= VKP_SAMPLE_RESULTS_MAX)
+        info->state = VKP_SAMPLE_INVALID;
+    if (info->state == VKP_SAMPLE_INVALID)
+        return NULL;
+    vkp_execution *sum = &sample->executions[run % VKP_SAMPLE_RESULTS_MAX];
+    if (run == sample->begun_executions) {
+        *sum = (vkp_execution){0};
+        sample->begun_executions++;
+    }
+    add_execution(sum, execution);
+    bool is_whole = info->closed;
+    VKP_FOR_EACH (runs, sample->piece_runs)
+        is_whole &= *runs > run;
+    if (!is_whole)
+        return NULL;
+    info->executions++;
+    info->state = VKP_SAMPLE_COLLECTED;
+    return sum;
+}
+
+bool vkp_gpu_sample_add_piece(vkp_gpu_sample *sample, uint32_t piece, vkp_ref *node,
+                              vkp_execution *execution)
+{
+    pthread_mutex_lock(&sample->lock);
+    if (!piece)
+        sample->node = *node;
+    const vkp_execution *whole = add_piece(sample, piece, execution);
+    if (whole) {
+        *execution = *whole;
+        *node = sample->node;
+    }
+    pthread_mutex_unlock(&sample->lock);
+    return whole;
+}
+
+static vkp_sample_result result_of(const vkp_execution *execution, uint64_t number)
+{
+    const uint64_t *counters = execution->counters;
+    vkp_sample_result result = {number,
+                                !execution->untimed,
+                                !execution->lacks_statistics,
+                                execution->untimed ? 0 : execution->duration_ns,
+                                .draws = counters[VKP_GPU_COUNTER(DRAWS)],
+                                .dispatches = counters[VKP_GPU_COUNTER(DISPATCHES)]};
+    if (result.has_statistics) {
+        result.vertices = counters[VKP_GPU_COUNTER(VERTICES)];
+        result.primitives = counters[VKP_GPU_COUNTER(PRIMITIVES)];
+        result.vertex_invocations = counters[VKP_GPU_COUNTER(VERTEX_INVOCATIONS)];
+        result.rasterized_primitives = counters[VKP_GPU_COUNTER(RASTERIZED_PRIMITIVES)];
+        result.fragment_invocations = counters[VKP_GPU_COUNTER(FRAGMENT_INVOCATIONS)];
+        result.compute_invocations = counters[VKP_GPU_COUNTER(COMPUTE_INVOCATIONS)];
+    }
+    return result;
+}
+
+vkp_status vkp_gpu_sample_poll(vkp_gpu_sample *sample, vkp_sample_result *result)
+{
+    pthread_mutex_lock(&sample->lock);
+    uint64_t kept = MIN(sample->begun_executions, VKP_SAMPLE_RESULTS_MAX);
+    uint64_t next = MAX(sample->polled_executions, sample->begun_executions - kept);
+    vkp_status status =
+        sample->info.state == VKP_SAMPLE_INVALID ? VKP_ERROR_INVALID : VKP_NOT_READY;
+    if (next < sample->info.executions) {
+        *result = result_of(&sample->executions[next % VKP_SAMPLE_RESULTS_MAX], next);
+        sample->polled_executions = next + 1;
+        status = VKP_OK;
+    }
+    pthread_mutex_unlock(&sample->lock);
+    return status;
+}
+
+vkp_sample_info vkp_gpu_sample_describe(vkp_gpu_sample *sample)
+{
+    pthread_mutex_lock(&sample->lock);
+    vkp_sample_info info = sample->info;
+    info.valid = info.state != VKP_SAMPLE_INVALID && (info.closed || sample->is_paused);
+    pthread_mutex_unlock(&sample->lock);
+    return info;
+}

@@ -1,0 +1,16 @@
+#include "collectors/gpu/vector.h"
+
+#include <string.h>
+
+bool vkp_vector_grow(void *at, uint32_t *capacity, size_t count, size_t element_bytes)
+{
+    size_t wanted = count + count / 2 + 4;
+    void *elements;
+    memcpy(&elements, at, sizeof elements);
+    elements = wanted <= UINT32_MAX ? reallocarray(elements, wanted, element_bytes) : NULL;
+    if (!elements)
+        return false;
+    memcpy(at, &elements, sizeof elements);
+    *capacity = (uint32_t)wanted;
+    return true;
+}

@@ -1,0 +1,20 @@
+/* Reading a program's chains of structures, and changing copies of them: the originals are const.
+ */
+#ifndef VKP_COLLECTORS_LAYER_CHAIN_H
+#define VKP_COLLECTORS_LAYER_CHAIN_H
+
+#include "collectors/gpu/newer.h"
+#include "profile/arena.h"
+
+const void *vkp_chain_find(const void *chain, VkStructureType type);
+
+/* Whether the size of that structure is known, and that of each one before it. */
+bool vkp_chain_can_edit(const void *chain, VkStructureType type);
+
+/*
+ * Copies a chain as far as one structure, points `*chain` at the copy, and returns the copy of that
+ * structure. NULL if it is not there, cannot be edited, or memory has run out.
+ */
+void *vkp_chain_edit(vkp_arena *arena, const void **chain, VkStructureType type);
+
+#endif

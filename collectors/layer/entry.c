@@ -1,0 +1,91 @@
+#include "collectors/layer/entry.h"
+
+#include "collectors/layer/negotiate.h"
+
+typedef struct hook {
+    const char *name;
+    PFN_vkVoidFunction function;
+    size_t next_offset;
+} hook;
+
+#define ALIAS(name, alias) \
+    {"vk" #alias, (PFN_vkVoidFunction)vkp_hook_##name, offsetof(vkp_next, name)},
+#define HOOK(name) ALIAS(name, name)
+#define WORK_HOOK(name, ...) HOOK(name)
+
+/* An alias is offered only if its extension is on, so it is safe to call, and is loaded last. */
+static const hook hooks[] = {VKP_WORK_HOOKS(WORK_HOOK) VKP_DEVICE_HOOKS(HOOK) VKP_ALIASES(ALIAS)};
+
+enum {
+    HOOK_COUNT = sizeof hooks / sizeof *hooks
+};
+
+/* The loader asks for every function that it knows, twice, while the program starts. */
+static const hook *hook_named(const char *name)
+{
+    static uint64_t hashes[HOOK_COUNT];
+    if (!VKP_LOAD(hashes[HOOK_COUNT - 1])) {
+        for (int i = 0; i < HOOK_COUNT; i++)
+            VKP_STORE(hashes[i], vkp_gpu_name_of(hooks[i].name).hash);
+    }
+    uint64_t hash = vkp_gpu_name_of(name).hash;
+    for (int i = 0; i < HOOK_COUNT; i++) {
+        if (VKP_LOAD(hashes[i]) == hash)
+            return &hooks[i];
+    }
+    return NULL;
+}
+
+/* A function that is not enabled stays NULL. */
+static PFN_vkVoidFunction intercept(const char *name, PFN_vkVoidFunction next)
+{
+    const hook *found = next ? hook_named(name) : NULL;
+    return found ? found->function : next;
+}
+
+void vkp_device_load(vkp_device *device, PFN_vkGetDeviceProcAddr next_proc_addr)
+{
+    const vkp_instance *instance = device->instance;
+    for (int i = 0; i < HOOK_COUNT; i++) {
+        PFN_vkVoidFunction next = next_proc_addr(device->gpu.handle, hooks[i].name);
+        /* An instance extension's functions may be offered only by instance. */
+        if (!next && strstr(hooks[i].name, "DebugUtils"))
+            next = instance->next_proc_addr(instance->handle, hooks[i].name);
+        if (next)
+            memcpy((char *)&device->next + hooks[i].next_offset, &next, sizeof next);
+    }
+    device->next.GetDeviceProcAddr = next_proc_addr;
+#define X(name) device->gpu.vk.name = (PFN_vk##name)next_proc_addr(device->gpu.handle, "vk" #name);
+    VKP_GPU_FUNCTIONS(X)
+#undef X
+}
+
+PFN_vkVoidFunction vkp_hook_GetDeviceProcAddr(VkDevice handle, const char *name)
+{
+    vkp_device *device = handle ? vkp_device_of(handle) : NULL;
+    return device ? intercept(name, device->next.GetDeviceProcAddr(handle, name)) : NULL;
+}
+
+PFN_vkVoidFunction vkp_hook_GetInstanceProcAddr(VkInstance handle, const char *name)
+{
+#define ALWAYS(hooked)               \
+    if (!strcmp(name, "vk" #hooked)) \
+    return (PFN_vkVoidFunction)vkp_hook_##hooked
+    ALWAYS(GetInstanceProcAddr);
+    ALWAYS(CreateInstance);
+    ALWAYS(DestroyInstance);
+    ALWAYS(CreateDevice);
+    vkp_instance *instance = handle ? vkp_instance_of(handle) : NULL;
+    return instance ? intercept(name, instance->next_proc_addr(handle, name)) : NULL;
+}
+
+VkResult vkp_layer_negotiate(VkNegotiateLayerInterface *offer)
+{
+    if (offer->sType != LAYER_NEGOTIATE_INTERFACE_STRUCT || offer->loaderLayerInterfaceVersion < 2)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    offer->loaderLayerInterfaceVersion = 2;
+    offer->pfnGetInstanceProcAddr = vkp_hook_GetInstanceProcAddr;
+    offer->pfnGetDeviceProcAddr = vkp_hook_GetDeviceProcAddr;
+    offer->pfnGetPhysicalDeviceProcAddr = NULL;
+    return VK_SUCCESS;
+}

@@ -1,0 +1,97 @@
+#include "collectors/layer/waits.h"
+
+#include "collectors/cpu/spans.h"
+
+void vkp_waits_init(vkp_device *device)
+{
+#define X(id, name) \
+    device->waits[VKP_WAIT_##id] = vkp_ref_child(vkp_ref_root(VKP_FAMILY_WAIT), name);
+    VKP_WAITS(X)
+#undef X
+}
+
+static VkResult collect_after(vkp_device *device, VkResult result)
+{
+    if (vkp_gpu_check(&device->gpu, result) == VK_SUCCESS)
+        vkp_gpu_collect(&device->gpu);
+    return result;
+}
+
+VkResult vkp_wait_end(vkp_device *device, vkp_wait wait, uint64_t start_ns, VkResult result)
+{
+    if (start_ns && vkp_gpu_is_live(&device->gpu))
+        vkp_span_record(device->waits[wait], start_ns, vkp_monotonic_ns());
+    return collect_after(device, result);
+}
+
+#define WAIT(may_wait, wait, name, handle, ...)              \
+    vkp_device *device = vkp_device_of(handle);              \
+    uint64_t start_ns = (may_wait) ? vkp_monotonic_ns() : 0; \
+    return vkp_wait_end(device, wait, start_ns, device->next.name(handle, ##__VA_ARGS__))
+
+VkResult vkp_hook_WaitForFences(VkDevice handle, uint32_t count, const VkFence *fences,
+                                VkBool32 all, uint64_t timeout)
+{
+    WAIT(timeout, VKP_WAIT_FENCE, WaitForFences, handle, count, fences, all, timeout);
+}
+
+VkResult vkp_hook_WaitSemaphores(VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout)
+{
+    WAIT(timeout, VKP_WAIT_SEMAPHORE, WaitSemaphores, handle, info, timeout);
+}
+
+VkResult vkp_hook_QueueWaitIdle(VkQueue handle)
+{
+    WAIT(true, VKP_WAIT_IDLE, QueueWaitIdle, handle);
+}
+
+VkResult vkp_hook_DeviceWaitIdle(VkDevice handle)
+{
+    WAIT(true, VKP_WAIT_IDLE, DeviceWaitIdle, handle);
+}
+
+VkResult vkp_hook_AcquireNextImageKHR(VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout,
+                                      VkSemaphore semaphore, VkFence fence, uint32_t *index)
+{
+    WAIT(timeout, VKP_WAIT_ACQUIRE, AcquireNextImageKHR, handle, swapchain, timeout, semaphore,
+         fence, index);
+}
+
+VkResult vkp_hook_AcquireNextImage2KHR(VkDevice handle, const VkAcquireNextImageInfoKHR *info,
+                                       uint32_t *index)
+{
+    WAIT(info->timeout, VKP_WAIT_ACQUIRE, AcquireNextImage2KHR, handle, info, index);
+}
+
+VkResult vkp_hook_WaitForPresentKHR(VkDevice handle, VkSwapchainKHR swapchain, uint64_t id,
+                                    uint64_t timeout)
+{
+    WAIT(timeout, VKP_WAIT_PRESENT, WaitForPresentKHR, handle, swapchain, id, timeout);
+}
+
+VkResult vkp_hook_WaitForPresent2KHR(VkDevice handle, VkSwapchainKHR swapchain,
+                                     const struct VkPresentWait2InfoKHR *info)
+{
+    WAIT(true, VKP_WAIT_PRESENT, WaitForPresent2KHR, handle, swapchain, info);
+}
+
+VkResult vkp_hook_GetQueryPoolResults(VkDevice handle, VkQueryPool pool, uint32_t first,
+                                      uint32_t count, size_t bytes, void *data, VkDeviceSize stride,
+                                      VkQueryResultFlags flags)
+{
+    WAIT(flags & VK_QUERY_RESULT_WAIT_BIT, VKP_WAIT_QUERY, GetQueryPoolResults, handle, pool, first,
+         count, bytes, data, stride, flags);
+}
+
+VkResult vkp_hook_GetFenceStatus(VkDevice handle, VkFence fence)
+{
+    vkp_device *device = vkp_device_of(handle);
+    return collect_after(device, device->next.GetFenceStatus(handle, fence));
+}
+
+VkResult vkp_hook_GetSemaphoreCounterValue(VkDevice handle, VkSemaphore semaphore, uint64_t *value)
+{
+    vkp_device *device = vkp_device_of(handle);
+    return vkp_gpu_check(&device->gpu,
+                         device->next.GetSemaphoreCounterValue(handle, semaphore, value));
+}

@@ -1,0 +1,36 @@
+/*
+ * What holds an app back, judged from the shares of its time. That time is the sum of its frames
+ * if it has any, since start-up says little about them, and otherwise its processes' lifetimes.
+ *
+ *   gpu            its busiest queue had work for 80% of the time; or for 50%, while it waited for
+ *                  the GPU for 40%, so that the two take turns and the GPU's is the longer
+ *   presentation   failing that, it has frames and waited for 25%: in acquire and present, or for
+ *                  a fence or semaphore beyond the GPU's busy time, as with vertical sync
+ *   cpu            anything else, which includes waiting for something other than Vulkan
+ */
+#ifndef VKP_PROFILE_BOUND_BOUND_H
+#define VKP_PROFILE_BOUND_BOUND_H
+
+#include "profile/profile.h"
+
+typedef enum vkp_bound_by {
+    VKP_BOUND_UNKNOWN, /* no GPU work was timed */
+    VKP_BOUND_CPU,
+    VKP_BOUND_GPU,
+    VKP_BOUND_PRESENTATION
+} vkp_bound_by;
+
+typedef struct vkp_bound {
+    vkp_bound_by by;
+    uint64_t elapsed_ns;
+    uint64_t gpu_busy_ns;     /* of the busiest queue */
+    uint64_t gpu_wait_ns;     /* for fences, semaphores, queries and idleness, on all threads */
+    uint64_t present_wait_ns; /* in acquire and present */
+} vkp_bound;
+
+vkp_bound vkp_bound_of(const vkp_app *app);
+
+/* `unknown`, `cpu`, `gpu` or `presentation`. */
+const char *vkp_bound_name(vkp_bound_by by);
+
+#endif

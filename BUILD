@@ -1,5 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
-load("//tools/bazel:install.bzl", "vkp_install")
+load("//tools/bazel:install.bzl", "vkp_install", "vkp_installed", "vkp_packages")
 
 # What a program depends on to use <vkpulse/vkpulse.h>.
 cc_library(
@@ -9,17 +9,40 @@ cc_library(
     deps = ["//api:headers"],
 )
 
-# bazel run -c opt //:install -- PREFIX
-vkp_install(
-    name = "install",
+vkp_installed(
+    name = "installed",
     files = {
         "//api:header_files": "include/vkpulse",
-        "//api:vkpulse.pc": "lib/pkgconfig",
+        "//api:pkg_config": "lib/pkgconfig",
         "//collectors:libvkpulse.so.0": "lib",
-        "LICENSE": "share/doc/vkpulse",
+        ":manual": "share/doc/vkpulse/docs",
+        ":top_documents": "share/doc/vkpulse",
     },
     deps = [
         "//collectors/layer:installed",
         "//exporter:installed",
+        "//tools/package:installed",
     ],
+)
+
+filegroup(
+    name = "manual",
+    srcs = glob(["docs/*.md"]),
+)
+
+filegroup(
+    name = "top_documents",
+    srcs = glob(["*.md"]) + ["LICENSE"],
+)
+
+# bazel run -c opt //:install -- PREFIX
+vkp_install(
+    name = "install",
+    deps = [":installed"],
+)
+
+# bazel build -c opt //:packages, which makes bazel-bin/vkpulse.deb and bazel-bin/vkpulse.tar.gz
+vkp_packages(
+    name = "packages",
+    deps = [":installed"],
 )

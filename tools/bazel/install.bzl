@@ -1,4 +1,4 @@
-"""What each package installs, and a runnable target that copies it all into a prefix."""
+"""What each package installs, and the rules that put it all into a prefix or into packages."""
 
 InstalledInfo = provider("Files to install.", fields = {"entries": "A list of (file, folder)."})
 
@@ -16,21 +16,50 @@ def _installed(ctx):
 
 vkp_installed = rule(_installed, attrs = _CONTENTS)
 
-def _install(ctx):
-    entries = _entries(ctx)
+def _write_script(ctx, entries, path_of):
     script = ctx.actions.declare_file(ctx.label.name + ".sh")
+    lines = ["put '%s' '%s'" % (path_of(file), folder) for file, folder in entries]
     ctx.actions.expand_template(
         template = ctx.file._template,
         output = script,
-        substitutions = {
-            "# FILES": "\n".join(["put '%s' '%s'" % (file.short_path, folder) for file, folder in entries]),
-        },
+        substitutions = {"# FILES": "\n".join(lines)},
         is_executable = True,
     )
+    return script
+
+def _short_path(file):
+    return file.short_path
+
+def _path(file):
+    return file.path
+
+_SCRIPTED = dict(_CONTENTS, _template = attr.label(allow_single_file = True, default = "//tools/bazel:install.sh"))
+
+def _install(ctx):
+    entries = _entries(ctx)
+    script = _write_script(ctx, entries, _short_path)
     return [DefaultInfo(executable = script, runfiles = ctx.runfiles([file for file, _ in entries]))]
 
-vkp_install = rule(
-    _install,
-    attrs = dict(_CONTENTS, _template = attr.label(allow_single_file = True, default = "//tools/bazel:install.sh")),
-    executable = True,
+vkp_install = rule(_install, attrs = _SCRIPTED, executable = True)
+
+def _packages(ctx):
+    entries = _entries(ctx)
+    script = _write_script(ctx, entries, _path)
+    outputs = [ctx.actions.declare_file("vkpulse" + ending) for ending in [".tar.gz", ".deb"]]
+    ctx.actions.run(
+        executable = ctx.files._tools[0],
+        arguments = [script.path] + [output.path for output in outputs],
+        inputs = [script] + [file for file, _ in entries] + ctx.files._tools,
+        outputs = outputs,
+        use_default_shell_env = True,
+    )
+    return [DefaultInfo(files = depset(outputs))]
+
+vkp_packages = rule(
+    _packages,
+    attrs = dict(_SCRIPTED, _tools = attr.label_list(allow_files = True, default = [
+        "//tools/package:package.sh",
+        "//tools/package:control",
+        "//tools/package:maintainer_script.sh",
+    ])),
 )

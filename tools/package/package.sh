@@ -1,0 +1,40 @@
+#!/bin/bash
+# Makes the tarball and the Debian package. Equal inputs give equal bytes.
+#
+#   package.sh INSTALL_SCRIPT TARBALL DEB
+set -euo pipefail
+umask 022
+export SOURCE_DATE_EPOCH=1700000000
+here=$(dirname "$0")
+install_script=$1 tarball=$PWD/$2 deb=$PWD/$3
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+"$install_script" "$work/vkpulse" 2>/dev/null
+strip --strip-unneeded "$work"/vkpulse/bin/* "$work"/vkpulse/lib/*.so*
+gzip -9n "$work"/vkpulse/share/man/man1/*
+tar -C "$work" --sort=name --owner=0 --group=0 --numeric-owner --mtime="@$SOURCE_DATE_EPOCH" \
+    -cf - vkpulse | gzip -9n >"$tarball"
+
+root=$work/debian/vkpulse
+version=$("$work/vkpulse/bin/vkpulse" --version)
+version=${version#vkpulse }
+mkdir -p "$root/DEBIAN" "$root/lib"
+mv "$work/vkpulse" "$root/usr"
+mv "$root/usr/lib/systemd" "$root/lib"
+mv "$root/usr/share/doc/vkpulse/LICENSE" "$root/usr/share/doc/vkpulse/copyright"
+for name in postinst prerm postrm; do
+    install -m 755 "$here/maintainer_script.sh" "$root/DEBIAN/$name"
+done
+echo 'activate-noawait ldconfig' >"$root/DEBIAN/triggers"
+printf '%s 0 vkpulse (>= %s)\n' libvkpulse "$version" libvkpulse-serve "$version" >"$root/DEBIAN/shlibs"
+cp "$here/control" "$work/debian"
+
+cd "$work"
+printf 'vkpulse (%s) stable; urgency=low\n\n  * See CHANGELOG.md.\n\n -- %s  %s\n' "$version" \
+    "$(sed -n 's/^Maintainer: //p' debian/control)" "$(date -uR -d "@$SOURCE_DATE_EPOCH")" >debian/changelog
+gzip -9n <debian/changelog >"$root/usr/share/doc/vkpulse/changelog.gz"
+dpkg-shlibdeps -xvkpulse --warnings=0 "$root"/usr/bin/* "$root"/usr/lib/*.so*
+dpkg-gencontrol -P"$root"
+(cd "$root" && find lib usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
+dpkg-deb --root-owner-group --build "$root" "$deb" >/dev/null

@@ -51,6 +51,7 @@ def _system_libraries(ctx):
         (spirv, "spirv", "spirv-headers"),
         ("/usr/include", "volk.h", "libvulkan-volk-dev"),
         ("/usr/include", "volk.c", "libvulkan-volk-dev"),
+        ("/usr/share/javascript/chart.js", "chart.min.js", "libjs-chart.js"),
     ]:
         path = ctx.path(folder + "/" + name)
         if not path.exists:

@@ -2,6 +2,11 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 
 package(default_visibility = ["//visibility:public"])
 
+alias(
+    name = "chart.min.js",
+    actual = "include/chart.min.js",
+)
+
 cc_library(
     name = "vulkan_headers",
     hdrs = glob([

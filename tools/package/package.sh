@@ -22,7 +22,10 @@ version=${version#vkpulse }
 mkdir -p "$root/DEBIAN" "$root/lib"
 mv "$work/vkpulse" "$root/usr"
 mv "$root/usr/lib/systemd" "$root/lib"
-mv "$root/usr/share/doc/vkpulse/LICENSE" "$root/usr/share/doc/vkpulse/copyright"
+rm "$root/usr/share/doc/vkpulse/LICENSE"
+printf '%s\n' 'Copyright 2027 The vkpulse authors' \
+    'Licensed under the Apache License 2.0: see /usr/share/common-licenses/Apache-2.0.' \
+    >"$root/usr/share/doc/vkpulse/copyright"
 for name in postinst prerm postrm; do
     install -m 755 "$here/maintainer_script.sh" "$root/DEBIAN/$name"
 done

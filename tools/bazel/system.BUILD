@@ -54,6 +54,9 @@ cc_library(
         "deflate",
         "gnutls",
         "jansson",
+        "m",
         "microhttpd",
+        "ncursesw",
+        "yajl",
     ]
 ]

@@ -1,7 +1,7 @@
 /*
  * The rows of families.h's table that describe shaders.
  *
- * The first three hold detail by shader id and give no series, so --max-series must leave them
+ * The first four hold detail by shader id and give no series, so --max-series must leave them
  * alone. Past their own limits only detail is lost: every total is also kept in a family of plain
  * values, whose excess goes to `(other)` like any other's. An id has digits, so limit.h admits ids
  * to the first half of a limit only.
@@ -23,6 +23,8 @@ enum {
     X(SHADER_NOTE,      3, false, 0,                      VKP_COUNTER,      131072)                \
     /* shader id: the blob lists the basic blocks, and the values say how often each ran */        \
     X(SHADER_BLOCKS,    1, false, 0,                      VKP_COUNTER,      8192)                  \
+    /* shader id, opcode: executed instructions that a program gathered without blocks */          \
+    X(SHADER_OPCODE,    2, false, 1,                      VKP_COUNTER,      131072)                \
     /* opcode: instructions in the shaders that a process had no room to list */                   \
     X(UNLISTED_OPCODE,  1, false, 1,                      VKP_GAUGE_MAX,    4096)                  \
     /* opcode: instructions in distinct shaders; in no segment, see vkp_shaders_sum_static */      \

@@ -6,28 +6,59 @@ package(default_visibility = [
     "//tests:__subpackages__",
 ])
 
-# Reading a module. It keeps no state.
+# Static counts. It keeps no state.
 vkp_library(
     name = "describe",
     srcs = [
-        "buffer.c",
+        "array.c",
         "describe.c",
         "module.c",
     ],
     hdrs = [
-        "buffer.h",
+        "array.h",
         "describe.h",
         "module.h",
     ],
     deps = ["//profile/shader"],
 )
 
+# Making a module count, and reading its counters. It keeps no state.
+vkp_library(
+    name = "rewrite",
+    srcs = [
+        "counters.c",
+        "counters.h",
+        "emitter.c",
+        "emitter.h",
+        "flow.c",
+        "list_blocks.c",
+        "outline.c",
+        "plan.c",
+        "rewrite.c",
+    ],
+    hdrs = [
+        "flow.h",
+        "list_blocks.h",
+        "outline.h",
+        "plan.h",
+        "rewrite.h",
+    ],
+    deps = [":describe"],
+)
+
 vkp_library(
     name = "spirv",
-    srcs = ["shaders.c"],
-    hdrs = ["shaders.h"],
+    srcs = [
+        "api.c",
+        "counted.c",
+        "shaders.c",
+    ],
+    hdrs = [
+        "counted.h",
+        "shaders.h",
+    ],
     deps = [
-        ":describe",
+        ":rewrite",
         "//collectors/core",
     ],
     alwayslink = True,

@@ -14,25 +14,12 @@ enum {
 
 typedef struct survey {
     uint32_t common[COMMON_OPCODES];
-    vkp_buffer entry_points, rare, extended, text;
+    vkp_array entry_points, rare, extended, text;
     vkp_map sets;      /* by id: one more than the offset of its name */
     vkp_map set_names; /* the same by a hash of the name, as a set may be imported twice */
-    vkp_map places;    /* by what is counted: one more than its offset in `rare` or `extended` */
+    vkp_map places;    /* of the records in `rare` and `extended` */
     bool failed;
 } survey;
-
-/* Counts one more of a record that ends in its count, and appends the record if it is new. */
-static void tally(survey *state, vkp_buffer *records, uint64_t key, const void *record,
-                  size_t bytes)
-{
-    uint64_t place = vkp_map_get(&state->places, key);
-    if (!place) {
-        place = vkp_buffer_append(records, record, bytes) + 1;
-        state->failed |= records->failed || !vkp_map_put(&state->places, key, place);
-    }
-    if (!state->failed)
-        ++*(uint32_t *)((char *)records->data + place - 1 + bytes - sizeof(uint32_t));
-}
 
 static bool note_import(survey *state, const uint32_t *instruction)
 {
@@ -42,7 +29,7 @@ static bool note_import(survey *state, const uint32_t *instruction)
     uint64_t key = vkp_hash(name, strlen(name), 0);
     uint64_t place = vkp_map_get(&state->set_names, key);
     if (!place)
-        place = vkp_buffer_append_name(&state->text, name) + 1;
+        place = vkp_array_append_name(&state->text, name) + 1;
     state->failed |= !vkp_map_put(&state->set_names, key, place) ||
                      !vkp_map_put(&state->sets, instruction[1], place);
     return true;
@@ -54,7 +41,8 @@ static bool note_extended(survey *state, const uint32_t *instruction)
     if (!set)
         return false;
     vkp_extended_count record = {.set = (uint32_t)set - 1, .number = instruction[4]};
-    tally(state, &state->extended, set << 32 | record.number, &record, sizeof record);
+    vkp_array_tally(&state->extended, &state->places, set << 32 | record.number, &record,
+                    sizeof record);
     return true;
 }
 
@@ -62,8 +50,8 @@ static bool note_entry_point(survey *state, const uint32_t *instruction)
 {
     const char *name = vkp_op_string(instruction, 3);
     if (name)
-        VKP_BUFFER_PUSH(&state->entry_points, vkp_entry_point, instruction[1],
-                        vkp_buffer_append_name(&state->text, name));
+        VKP_ARRAY_PUSH(&state->entry_points, vkp_entry_point, instruction[1],
+                       vkp_array_append_name(&state->text, name));
     return name;
 }
 
@@ -74,8 +62,8 @@ static __attribute__((noinline)) bool note_unusual(survey *state, const uint32_t
     if (opcode < COMMON_OPCODES)
         state->common[opcode]++;
     else
-        tally(state, &state->rare, opcode, &(vkp_opcode_count){.opcode = opcode},
-              sizeof(vkp_opcode_count));
+        vkp_array_tally(&state->rare, &state->places, opcode, &(vkp_opcode_count){.opcode = opcode},
+                        sizeof(vkp_opcode_count));
     if (opcode == SpvOpExtInstImport)
         return note_import(state, instruction);
     if (opcode == SpvOpEntryPoint)
@@ -114,11 +102,11 @@ static int by_opcode(const void *left, const void *right)
            (int)((const vkp_opcode_count *)right)->opcode;
 }
 
-/* This also frees the survey's buffers. */
-static void write_blob(survey *state, const vkp_module *module, uint64_t id, vkp_buffer *blob)
+/* This also frees the survey's arrays. */
+static void write_blob(survey *state, const vkp_module *module, uint64_t id, vkp_array *blob)
 {
     vkp_opcode_count common[COMMON_OPCODES];
-    uint32_t common_count = 0, rare_count = VKP_BUFFER_COUNT(&state->rare, vkp_opcode_count);
+    uint32_t common_count = 0, rare_count = VKP_ARRAY_COUNT(&state->rare, vkp_opcode_count);
     for (uint32_t opcode = 0; opcode < COMMON_OPCODES; opcode++) {
         common[common_count] = (vkp_opcode_count){opcode, state->common[opcode]};
         common_count += state->common[opcode] != 0;
@@ -126,21 +114,21 @@ static void write_blob(survey *state, const vkp_module *module, uint64_t id, vkp
     if (rare_count)
         qsort(state->rare.data, rare_count, sizeof *common, by_opcode);
 
-    VKP_BUFFER_PUSH(blob, vkp_shader_header, .id = id,
-                    .bytes = module->word_count * (uint32_t)sizeof *module->words,
-                    .version = module->words[1],
-                    .entry_point_count = VKP_BUFFER_COUNT(&state->entry_points, vkp_entry_point),
-                    .opcode_count = common_count + rare_count,
-                    .extended_count = VKP_BUFFER_COUNT(&state->extended, vkp_extended_count),
-                    .text_bytes = (uint32_t)state->text.bytes);
-    vkp_buffer_absorb(blob, &state->entry_points);
-    vkp_buffer_append(blob, common, common_count * sizeof *common);
-    vkp_buffer_absorb(blob, &state->rare);
-    vkp_buffer_absorb(blob, &state->extended);
-    vkp_buffer_absorb(blob, &state->text);
+    VKP_ARRAY_PUSH(blob, vkp_shader_header, .id = id,
+                   .bytes = module->word_count * (uint32_t)sizeof *module->words,
+                   .version = module->words[VKP_HEADER_VERSION],
+                   .entry_point_count = VKP_ARRAY_COUNT(&state->entry_points, vkp_entry_point),
+                   .opcode_count = common_count + rare_count,
+                   .extended_count = VKP_ARRAY_COUNT(&state->extended, vkp_extended_count),
+                   .text_bytes = (uint32_t)state->text.bytes);
+    vkp_array_absorb(blob, &state->entry_points);
+    vkp_array_append(blob, common, common_count * sizeof *common);
+    vkp_array_absorb(blob, &state->rare);
+    vkp_array_absorb(blob, &state->extended);
+    vkp_array_absorb(blob, &state->text);
 }
 
-vkp_spirv_problem vkp_module_describe(const vkp_module *module, uint64_t id, vkp_buffer *blob)
+vkp_spirv_problem vkp_module_describe(const vkp_module *module, uint64_t id, vkp_array *blob)
 {
     survey state = {0};
     vkp_spirv_problem problem = walk(&state, module);
@@ -151,6 +139,6 @@ vkp_spirv_problem vkp_module_describe(const vkp_module *module, uint64_t id, vkp
     if (state.failed || blob->failed)
         problem = VKP_SPIRV_NO_MEMORY;
     if (problem)
-        vkp_buffer_finish(blob);
+        vkp_array_finish(blob);
     return problem;
 }

@@ -29,8 +29,7 @@ vkp_spirv_problem vkp_module_open(vkp_module *module, const uint32_t *code, size
 {
     if (!code || !bytes)
         return VKP_SPIRV_EMPTY;
-    if (bytes < sizeof *code ||
-        (*code != SpvMagicNumber && __builtin_bswap32(*code) != SpvMagicNumber))
+    if (bytes < sizeof *code || !vkp_module_has_magic(*code))
         return VKP_SPIRV_NOT_SPIRV;
     if (bytes % sizeof *code || bytes <= VKP_MODULE_HEADER_WORDS * sizeof *code)
         return VKP_SPIRV_TRUNCATED;

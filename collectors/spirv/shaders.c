@@ -5,6 +5,8 @@
 #include "profile/names.h"
 #include "profile/shader/shader.h"
 
+#include <stdio.h>
+
 /* Past this many shaders a new one cannot be told from an old one, and is not counted. */
 #define KNOWN_MAX (1u << 18)
 #define UNNAMED UINT64_MAX
@@ -32,14 +34,7 @@ static uint64_t look_up(uint64_t id)
     return value;
 }
 
-static void count_problem(vkp_spirv_problem problem)
-{
-    vkp_ref root = vkp_ref_root(VKP_FAMILY_SHADER_UNCOUNTED);
-    vkp_ref_add(vkp_ref_child_spelled(root, vkp_spirv_problem_label(problem)), 0, 1);
-    VKP_WARN_ONCE("a shader is not counted: %s", vkp_spirv_problem_message(problem));
-}
-
-static void add_unlisted(const vkp_buffer *blob)
+static void add_unlisted(const vkp_array *blob)
 {
     vkp_shader shader;
     vkp_ref root = vkp_ref_root(VKP_FAMILY_UNLISTED_OPCODE);
@@ -55,7 +50,7 @@ static void add_unlisted(const vkp_buffer *blob)
     }
 }
 
-static vkp_spirv_problem add(uint64_t id, const vkp_buffer *blob)
+static vkp_spirv_problem add(uint64_t id, const vkp_array *blob)
 {
     pthread_mutex_lock(&shaders.lock);
     bool is_new = !vkp_map_get(&shaders.known, id);
@@ -77,16 +72,17 @@ uint64_t vkp_shader_register(const uint32_t *code, size_t bytes)
     if (!problem) {
         id = vkp_module_id(&module);
         if (vkp_process_segment() && !look_up(id)) {
-            vkp_buffer blob = {0};
+            vkp_array blob = {0};
             problem = vkp_module_describe(&module, id, &blob);
             if (!problem)
                 problem = add(id, &blob);
-            vkp_buffer_finish(&blob);
+            vkp_array_finish(&blob);
         }
         vkp_module_close(&module);
     }
     if (problem && vkp_process_segment())
-        count_problem(problem);
+        vkp_shader_not_counted(0, vkp_spirv_problem_label(problem),
+                               vkp_spirv_problem_message(problem));
     return problem && problem != VKP_SPIRV_NO_MEMORY ? 0 : id;
 }
 
@@ -118,6 +114,16 @@ bool vkp_shader_note(uint64_t id, const char *kind, const char *text)
     vkp_ref_child(notes, text);
     pthread_mutex_unlock(&shaders.lock);
     return is_new;
+}
+
+void vkp_shader_not_counted(uint64_t id, const char *label, const char *message)
+{
+    char note[VKP_NAME_MAX];
+    snprintf(note, sizeof note, "%s: %s", label, message);
+    if (id && !vkp_shader_note(id, VKP_NOTE_NOT_COUNTED, note))
+        return;
+    vkp_ref_add(vkp_ref_child_spelled(vkp_ref_root(VKP_FAMILY_SHADER_UNCOUNTED), label), 0, 1);
+    VKP_WARN_ONCE("a shader is not counted: %s", message);
 }
 
 const char *vkp_shader_debug_name(uint64_t id)

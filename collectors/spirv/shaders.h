@@ -21,6 +21,9 @@ void vkp_shader_set_name(uint64_t id, const char *name);
 /* Adds a note of one of profile/shader/shader.h's kinds, and returns whether it is new. */
 bool vkp_shader_note(uint64_t id, const char *kind, const char *text);
 
+/* Says why a shader's executions are not counted. Each shader and reason counts once. */
+void vkp_shader_not_counted(uint64_t id, const char *label, const char *message);
+
 /* The shader's spelled debug name, or NULL. It lasts until a fork. */
 const char *vkp_shader_debug_name(uint64_t id);
 

@@ -11,6 +11,7 @@ vkp_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//collectors/spirv:describe",
         "//exporter/http",
         "@vkpulse_system//:volk",
     ],

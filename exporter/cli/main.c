@@ -8,6 +8,7 @@
 static const vkp_command *const commands[] = {
     &vkp_run_command,
     &vkp_serve_command,
+    &vkp_spirv_command,
     NULL,
 };
 

@@ -1,5 +1,6 @@
 #include "exporter/http/routes.h"
 
+#include "exporter/formats/shaders_json.h"
 #include "exporter/http/negotiation.h"
 #include "exporter/http/parameters.h"
 #include "profile/names.h"
@@ -20,21 +21,55 @@ void vkp_reply_text(vkp_reply *reply, unsigned status, const char *before, const
     reply->series = 0;
 }
 
+/* NULL once the reply says what is wrong. */
+static vkp_profile *read_for(const vkp_request *request, const vkp_format *format,
+                             vkp_format_options *options, vkp_health *health, vkp_reply *reply)
+{
+    if (!vkp_parameters_read(request, format->takes, options, reply))
+        return NULL;
+    vkp_profile *profile = vkp_registry_read(request->registry, format->needs, health);
+    if (!profile) {
+        vkp_reply_text(reply, MHD_HTTP_SERVICE_UNAVAILABLE, "cannot read the segments: ", "",
+                       strerror(errno));
+        return NULL;
+    }
+    reply->status = MHD_HTTP_OK;
+    reply->content_type = format->content_type;
+    return profile;
+}
+
 static void answer_format(const vkp_request *request, const vkp_format *format, vkp_reply *reply)
 {
     vkp_health health;
     vkp_format_options options = {.health = &health, .series = &reply->series};
-    if (!vkp_parameters_read(request, format->takes, &options, reply))
+    vkp_profile *profile = read_for(request, format, &options, &health, reply);
+    if (profile)
+        format->write(&reply->body, profile, &options);
+    vkp_profile_destroy(profile);
+}
+
+static void answer_shader(const vkp_request *request, vkp_reply *reply)
+{
+    const char *file = request->path + strlen("/shaders/");
+    vkp_shader_id_text id = {0};
+    size_t length = strspn(file, "0123456789abcdef");
+    if (length == sizeof id.text - 1 && !strcmp(file + length, ".json"))
+        memcpy(id.text, file, length);
+
+    vkp_health health;
+    vkp_format_options options = {0};
+    vkp_profile *profile =
+        read_for(request, vkp_format_for_path("/shaders.json"), &options, &health, reply);
+    if (!profile)
         return;
-    vkp_profile *profile = vkp_registry_read(request->registry, format->needs, &health);
-    if (!profile) {
-        vkp_reply_text(reply, MHD_HTTP_SERVICE_UNAVAILABLE, "cannot read the segments: ", "",
-                       strerror(errno));
-        return;
-    }
-    reply->status = MHD_HTTP_OK;
-    reply->content_type = format->content_type;
-    format->write(&reply->body, profile, &options);
+    const vkp_app *app = profile->apps;
+    while (app && !(vkp_format_wants_app(&options, app) && vkp_app_shader(app, id.text)))
+        app = app->next;
+    if (app)
+        vkp_write_shader_json(&reply->body, profile, &options, id.text);
+    else
+        vkp_reply_text(reply, MHD_HTTP_NOT_FOUND, "there is no shader at ", request->path,
+                       "; /shaders.json lists the ids");
     vkp_profile_destroy(profile);
 }
 
@@ -60,6 +95,7 @@ static const struct route {
 } routes[] = {
     {"/", answer_index},
     {"/-/healthy", answer_healthy},
+    {"/shaders/*", answer_shader},
 };
 
 static const struct route *find_route(const char *path)

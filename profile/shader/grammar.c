@@ -72,11 +72,6 @@ vkp_class vkp_opcode_class(uint32_t opcode)
     return row ? row->instruction_class : VKP_CLASS_OTHER;
 }
 
-bool vkp_opcode_is_known(uint32_t opcode)
-{
-    return find_row(&core, opcode);
-}
-
 const char *vkp_extended_name(const char *set, uint32_t number, vkp_number_text *spare)
 {
     const grammar_row *row = find_row(find_set(set), number);

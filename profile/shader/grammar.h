@@ -48,7 +48,6 @@ typedef struct vkp_number_text {
 /* Such as `OpLoad`. Of aliases, the core's name wins, then KHR's, then EXT's. */
 const char *vkp_opcode_name(uint32_t opcode, vkp_number_text *spare);
 vkp_class vkp_opcode_class(uint32_t opcode);
-bool vkp_opcode_is_known(uint32_t opcode);
 
 /* Whether an opcode stands for a function of an extended set, which then decides its class. */
 static inline bool vkp_opcode_is_extended(uint32_t opcode)

@@ -71,6 +71,16 @@ uint64_t vkp_shader_classes(const vkp_shader *shader, uint64_t counts[VKP_CLASS_
     return total;
 }
 
+vkp_class vkp_shader_opcode_class(const vkp_shader *shader, uint32_t opcode)
+{
+    if (!vkp_opcode_is_extended(opcode))
+        return vkp_opcode_class(opcode);
+    vkp_class found = VKP_CLASS_DEBUG;
+    for (uint32_t i = 0; found == VKP_CLASS_DEBUG && i < shader->header.extended_count; i++)
+        found = vkp_extended_class(shader->text + shader->extended[i].set);
+    return found;
+}
+
 vkp_shader_id_text vkp_shader_id_format(uint64_t id)
 {
     vkp_shader_id_text result;

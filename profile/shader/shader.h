@@ -56,6 +56,9 @@ bool vkp_shader_text_has(const char *text, uint32_t bytes, uint32_t offset);
 /* Sets the instructions in each class, and returns their sum. */
 uint64_t vkp_shader_classes(const vkp_shader *shader, uint64_t counts[VKP_CLASS_COUNT]);
 
+/* An opcode's class. OpExtInst gets that of the shader's first set that is not for debugging. */
+vkp_class vkp_shader_opcode_class(const vkp_shader *shader, uint32_t opcode);
+
 /* An id as its node is named: 16 hexadecimal digits. */
 typedef struct vkp_shader_id_text {
     char text[17];
@@ -66,7 +69,7 @@ vkp_shader_id_text vkp_shader_id_format(uint64_t id);
 /* The kinds of note in the family SHADER_NOTE. */
 #define VKP_NOTE_NAME "name"
 #define VKP_NOTE_CALLER_ID "caller_id"
-#define VKP_NOTE_NOT_COUNTED "not_counted" /* why some or all of its executions were not */
+#define VKP_NOTE_NOT_COUNTED "not_counted" /* `label: message`, for some executions or all */
 #define VKP_NOTE_MARK "mark"               /* how counting changed the way it runs */
 
 /* The node whose children are named for a shader's notes of one kind, or NULL. */

@@ -1,0 +1,148 @@
+/*
+ * run_shaders [WORD=VALUE]... SHADER...
+ *
+ * Runs one pipeline, and prints what it left in its buffers and how long it took, as JSON.
+ *
+ *   count=subgroups|alone     count through the C API, with subgroups or without
+ *   preset=N                  start the API's counters at N, and take that off afterwards
+ *   stores=1                  let every stage write to memory
+ *   route=inline|libraries    how the code reaches the driver, if not as modules
+ *   size=N constant=N         workgroups, instances or rays; the push constant
+ *   times=N submits=N         executions in each submit; submits
+ *   recording=once|unflagged  record once only, or each time but without the one-time flag
+ *   cleanup=0                 exit without destroying anything
+ */
+#include "profile/clock.h"
+#include "profile/names.h"
+#include "tests/programs/spirv/rig.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <vkpulse/shaders.h>
+
+static char **words;
+
+static const char *setting(const char *name)
+{
+    size_t length = strlen(name);
+    for (char **word = words; *word; word++) {
+        if (!strncmp(*word, name, length) && (*word)[length] == '=')
+            return *word + length + 1;
+    }
+    return "";
+}
+
+static bool is_set_to(const char *name, const char *value)
+{
+    return !strcmp(setting(name), value);
+}
+
+static uint32_t number(const char *name, uint32_t otherwise)
+{
+    return *setting(name) ? (uint32_t)strtoul(setting(name), NULL, 10) : otherwise;
+}
+
+static void require(bool succeeded)
+{
+    if (!succeeded)
+        rig_fail("%s", vkp_spirv_error());
+}
+
+/* Returns the shader's counters. */
+static uint64_t *rewrite(rig *device, uint32_t id, rig_shader *shader)
+{
+    require(vkp_spirv_register(id, basename(shader->path), shader->code, shader->bytes));
+    size_t count = vkp_spirv_counter_count(id);
+    require(count);
+    rig_buffer buffer = rig_create_buffer(device, count * sizeof(uint64_t));
+    uint64_t *counters = buffer.data;
+    for (size_t i = 0; i < count; i++)
+        counters[i] = number("preset", 0);
+    vkp_spirv_target target = {.address = buffer.address};
+    if (is_set_to("count", "subgroups"))
+        target.subgroup_stages = device->subgroup_stages;
+    free(shader->code);
+    require((shader->code = vkp_spirv_rewrite(id, &target, &shader->bytes)));
+    return counters;
+}
+
+static void hand_over(uint32_t id, uint64_t *counters)
+{
+    size_t count = vkp_spirv_counter_count(id);
+    for (size_t i = 0; i < count; i++)
+        counters[i] -= number("preset", 0);
+    require(vkp_spirv_add_counters(id, counters, count));
+}
+
+static void run(rig *device, const rig_pipeline *pipeline)
+{
+    printf("\"submit_ns\": [");
+    for (uint32_t i = 0; i < number("submits", 1); i++) {
+        uint64_t start_ns = vkp_monotonic_ns();
+        if (!i || !is_set_to("recording", "once")) {
+            rig_begin(device,
+                      *setting("recording") ? 0 : VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+            rig_record(device, pipeline, number("size", 1), number("constant", 0),
+                       number("times", 1));
+            rig_end(device);
+        }
+        rig_submit_and_wait(device);
+        printf("%s%" PRIu64, i ? ", " : "", vkp_monotonic_ns() - start_ns);
+    }
+    printf("], ");
+}
+
+static void print_results(const rig *device)
+{
+    uint64_t hash = vkp_hash(device->data.data, RIG_DATA_BYTES, 0);
+    hash = vkp_hash(device->pixels.data, RIG_SIDE * RIG_SIDE * 4, hash);
+    printf("\"output\": \"%016" PRIx64 "\", \"tally\": {", hash);
+    const uint32_t *tally = device->tally.data;
+    for (uint32_t i = 0, printed = 0; i < RIG_TALLY_BYTES / sizeof *tally; i++) {
+        if (tally[i])
+            printf("%s\"%u\": %u", printed++ ? ", " : "", i, tally[i]);
+    }
+    puts("}}");
+}
+
+int main(int count, char **arguments)
+{
+    words = arguments + 1;
+    rig_shader shaders[RIG_STAGES_MAX];
+    uint64_t *counters[RIG_STAGES_MAX] = {0};
+    uint32_t shader_count = 0, stages = 0;
+    for (int i = 1; i < count && shader_count < RIG_STAGES_MAX; i++) {
+        if (!strchr(basename(arguments[i]), '=')) {
+            shaders[shader_count] = rig_load(arguments[i]);
+            stages |= shaders[shader_count++].stage;
+        }
+    }
+    rig_route route = is_set_to("route", "inline")      ? RIG_INLINE
+                      : is_set_to("route", "libraries") ? RIG_LIBRARIES
+                                                        : RIG_MODULES;
+    rig device;
+    rig_open(&device, &(rig_options){.addresses = *setting("count") || number("stores", 0),
+                                     .rays = stages & VK_SHADER_STAGE_RAYGEN_BIT_KHR,
+                                     .meshes = stages & VK_SHADER_STAGE_MESH_BIT_EXT,
+                                     .libraries = route != RIG_MODULES});
+    for (uint32_t i = 0; *setting("count") && i < shader_count; i++)
+        counters[i] = rewrite(&device, i, &shaders[i]);
+
+    uint64_t start_ns = vkp_monotonic_ns();
+    rig_pipeline pipeline = rig_create_pipeline(&device, shaders, shader_count, route);
+    printf("{\"create_ns\": %" PRIu64 ", ", vkp_monotonic_ns() - start_ns);
+    run(&device, &pipeline);
+    print_results(&device);
+    for (uint32_t i = 0; i < shader_count; i++) {
+        if (counters[i])
+            hand_over(i, counters[i]);
+        free(shaders[i].code);
+    }
+    if (number("cleanup", 1)) {
+        rig_destroy_pipeline(&device, &pipeline);
+        rig_close(&device);
+    }
+    return EXIT_SUCCESS;
+}

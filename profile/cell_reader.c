@@ -2,9 +2,10 @@
 
 #include <sys/param.h>
 
-/* A writer changes a cell only while it folds, so a second try nearly always succeeds. */
 enum {
-    TRIES = 2000
+    /* A writer changes a cell only while it folds, so a second try nearly always succeeds. */
+    TRIES = 2000,
+    CACHE_LINE_BYTES = 64
 };
 
 typedef struct reading {
@@ -149,6 +150,18 @@ static bool epoch_is_within(uint64_t epoch, uint64_t first, uint64_t end)
     return epoch & 1 && epoch / 2 >= first && epoch / 2 < end;
 }
 
+static void add_history(tally *sum, const uint64_t *entries, uint64_t count)
+{
+    /* Kept in registers: the compiler would store `*sum` before each atomic load. */
+    tally added = *sum;
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t entry = VKP_LOAD(entries[i]);
+        added.calls += vkp_history_calls(entry);
+        added.total_ns += vkp_history_ns(entry);
+    }
+    *sum = added;
+}
+
 /* What the cell has folded in frames or seconds `first` to `end`. False if it is not known. */
 static bool sum_window(reading *state, const vkp_window_record *window, uint64_t first,
                        uint64_t end, tally *sum)
@@ -161,13 +174,12 @@ static bool sum_window(reading *state, const vkp_window_record *window, uint64_t
         return place != VKP_HISTORY_LOST;
 
     const uint64_t *history = vkp_view_at(state->view, (uint32_t)place, length * sizeof *history);
-    uint64_t left = history ? MIN(open.epoch / 2 - first, length) : 0;
-    for (uint64_t slot = open.epoch / 2 % length; left; left--) {
-        slot = (slot ? slot : length) - 1;
-        uint64_t entry = VKP_LOAD(history[slot]);
-        sum->calls += vkp_history_calls(entry);
-        sum->total_ns += vkp_history_ns(entry);
-    }
+    if (!history)
+        return true;
+    uint64_t count = MIN(open.epoch / 2 - first, length), slot = open.epoch / 2 % length;
+    uint64_t wrapped = count - MIN(count, slot);
+    add_history(sum, history + slot - (count - wrapped), count - wrapped);
+    add_history(sum, history + length - wrapped, wrapped);
     return true;
 }
 
@@ -306,9 +318,21 @@ static void trim(const reading *state, vkp_timing *timing)
         timing->min_ns = timing->max_ns = 0;
 }
 
+/* Most of a cell is its history, in which each cache miss would otherwise wait for the last. */
+static void prefetch_history(const vkp_view *view, const vkp_cell *cell)
+{
+    uint64_t place = VKP_LOAD(cell->frames.history);
+    uintptr_t start = (uintptr_t)view->header + (uint32_t)place;
+    size_t bytes = MIN(place >> 32, 2 * VKP_WINDOW_FRAMES_DEFAULT) * sizeof(uint64_t);
+    for (size_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const void *)(start + at));
+}
+
 bool vkp_cell_read(vkp_view *view, const vkp_cell *cell, const vkp_cell_query *query,
                    vkp_timing *timing, uint64_t buckets[VKP_BUCKET_COUNT])
 {
+    if (query->window_frames)
+        prefetch_history(view, cell);
     for (int try = 0; try < TRIES && view->rejection == VKP_ACCEPTED; try++) {
         reading state = {.view = view, .cell = cell, .query = query, .buckets = buckets};
         uint64_t calls = VKP_LOAD(cell->calls);

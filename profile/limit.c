@@ -43,7 +43,8 @@ typedef struct placement {
 
 typedef struct limiter {
     vkp_tree *tree;
-    const uint32_t *limits;
+    const uint32_t *limits; /* or NULL, and then the time decides */
+    uint64_t until_unix_ns;
     uint32_t used[VKP_FAMILY_COUNT];
     vkp_children *children; /* by index in the copy */
     uint64_t refused;
@@ -59,6 +60,15 @@ static int by_first_seen(const void *left, const void *right)
     return a->original->key < b->original->key ? -1 : a->original->key > b->original->key;
 }
 
+static bool admit(limiter *state, const placement *at, const vkp_node *under)
+{
+    vkp_family family = at->original->family;
+    if (!state->limits)
+        return at->first_seen_ns <= state->until_unix_ns;
+    return vkp_limit_admit(&state->used[family], state->limits[family],
+                           &state->children[under->index], at->original->name);
+}
+
 static void place(limiter *state, placement *at, const placement *parent)
 {
     const vkp_node *node = at->original;
@@ -71,8 +81,7 @@ static void place(limiter *state, placement *at, const placement *parent)
     const char *name = node->name;
     bool is_other = !strcmp(name, VKP_NAME_OTHER);
     if (!is_other && !vkp_tree_find(state->tree, under, name, node->name_length) &&
-        !vkp_limit_admit(&state->used[node->family], state->limits[node->family],
-                         &state->children[under->index], name)) {
+        !admit(state, at, under)) {
         state->refused++;
         if (node->blob) {
             at->copy = NULL;
@@ -123,10 +132,9 @@ static void copy_tree(limiter *state, const vkp_tree *tree, placement *places, p
     }
 }
 
-vkp_tree *vkp_tree_limit(const vkp_tree *tree, const uint32_t limits[VKP_FAMILY_COUNT],
-                         uint64_t *refused)
+static vkp_tree *limit(const vkp_tree *tree, limiter state, uint64_t *refused)
 {
-    limiter state = {.tree = vkp_tree_create(), .limits = limits};
+    state.tree = vkp_tree_create();
     state.children = calloc(tree->node_count, sizeof *state.children);
     placement *places = calloc(tree->node_count, sizeof *places);
     placement **order = calloc(tree->node_count, sizeof *order);
@@ -143,4 +151,15 @@ vkp_tree *vkp_tree_limit(const vkp_tree *tree, const uint32_t limits[VKP_FAMILY_
     if (refused)
         *refused += state.refused;
     return state.tree;
+}
+
+vkp_tree *vkp_tree_limit(const vkp_tree *tree, const uint32_t limits[VKP_FAMILY_COUNT],
+                         uint64_t *refused)
+{
+    return limit(tree, (limiter){.limits = limits}, refused);
+}
+
+vkp_tree *vkp_tree_limit_until(const vkp_tree *tree, uint64_t until_unix_ns, uint64_t *refused)
+{
+    return limit(tree, (limiter){.until_unix_ns = until_unix_ns}, refused);
 }

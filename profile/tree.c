@@ -120,6 +120,26 @@ void vkp_tree_add_blob(vkp_tree *tree, vkp_node *node, const void *blob, uint32_
     node->blob_bytes = node->blob ? bytes : 0;
 }
 
+static void add_subtree(vkp_tree *tree, vkp_node *node, const vkp_node *other)
+{
+    if (other->timing)
+        vkp_tree_add_timing(tree, node, other->timing);
+    vkp_tree_add_values(tree, node, other->values, other->value_count);
+    vkp_tree_add_blob(tree, node, other->blob, other->blob_bytes);
+    VKP_FOR_EACH_CHILD (child, other) {
+        vkp_node *own =
+            vkp_tree_child(tree, node, child->name, child->name_length, child->first_seen_ns);
+        if (own)
+            add_subtree(tree, own, child);
+    }
+}
+
+void vkp_tree_add_tree(vkp_tree *tree, const vkp_tree *other)
+{
+    for (int family = 0; family < VKP_FAMILY_COUNT; family++)
+        add_subtree(tree, &tree->roots[family], &other->roots[family]);
+}
+
 vkp_node *vkp_node_next(const vkp_node *node, const vkp_node *top)
 {
     if (node->first_child)

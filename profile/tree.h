@@ -57,6 +57,9 @@ void vkp_tree_add_timing(vkp_tree *tree, vkp_node *node, const vkp_timing *timin
 void vkp_tree_add_values(vkp_tree *tree, vkp_node *node, const uint64_t *values, uint32_t count);
 void vkp_tree_add_blob(vkp_tree *tree, vkp_node *node, const void *blob, uint32_t bytes);
 
+/* Adds all of another tree. */
+void vkp_tree_add_tree(vkp_tree *tree, const vkp_tree *other);
+
 /* The node after this one, parents before their children; NULL at the end of `top`'s subtree. */
 vkp_node *vkp_node_next(const vkp_node *node, const vkp_node *top);
 

@@ -38,17 +38,33 @@ static bool find_libraries(char libraries[PATH_MAX])
     return true;
 }
 
-/* Search paths cannot hold a colon, and must not depend on the program's working folder. */
+/*
+ * A descendant may outlive our folder and still search it for libraries. So it stands inside one
+ * that stays, where nobody else can make a folder of its name.
+ */
+static bool make_folder_below(vkp_injection *injection, const char *top)
+{
+    /* Search paths cannot hold a colon, and must not depend on the program's working folder. */
+    if (!top || *top != '/' || strpbrk(top, ":;"))
+        return false;
+    char name[32], parent[PATH_MAX];
+    snprintf(name, sizeof name, "vkpulse-run-%u", geteuid());
+    int descriptor = vkp_folder_enter(AT_FDCWD, join(parent, top, name), 0700);
+    if (descriptor < 0)
+        return false;
+    bool is_private = !fchmod(descriptor, 0700);
+    close(descriptor);
+    return is_private && mkdtemp(join(injection->folder, parent, "XXXXXX"));
+}
+
 static bool make_folder(vkp_injection *injection)
 {
-    const char *chosen = getenv("TMPDIR");
-    const char *parents[] = {chosen && *chosen == '/' && !strpbrk(chosen, ":;") ? chosen : "/tmp",
-                             "/tmp", "/dev/shm"};
-    for (size_t i = 0; i < sizeof parents / sizeof *parents; i++) {
-        if (mkdtemp(join(injection->folder, parents[i], "vkpulse-run-XXXXXX")))
+    const char *tops[] = {getenv("XDG_RUNTIME_DIR"), getenv("TMPDIR"), "/tmp", "/dev/shm"};
+    for (size_t i = 0; i < sizeof tops / sizeof *tops; i++) {
+        if (make_folder_below(injection, tops[i]))
             return true;
     }
-    vkp_complain("cannot make a temporary folder in %s: %m; Vulkan is not measured", parents[0]);
+    vkp_complain("cannot make a temporary folder in /tmp or /dev/shm: %m; Vulkan is not measured");
     *injection->folder = '\0';
     return false;
 }
@@ -64,7 +80,7 @@ static bool write_manifest(const vkp_injection *injection)
             "name", injection->layer_name,
             "type", "GLOBAL",
             "library_path", "../../" LAYER_LIBRARY,
-            "api_version", "1.4.0",
+            "api_version", "1.4.341",
             "implementation_version", "1",
             "description", "vkpulse, for one `vkpulse run`",
             "enable_environment", ENABLING_VARIABLE, injection->layer_name,

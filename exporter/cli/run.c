@@ -104,7 +104,7 @@ static void begin_reading(run *state)
         .folders = state->folder_paths,
         .folder_count = 1,
         .reading = {.run_id = state->id, .final_gauges = true},
-        .limits = {VKP_DEFAULT_APP_SERIES, VKP_DEFAULT_TOTAL_SERIES},
+        .limits = vkp_series_limits_with_defaults((vkp_series_limits){0}),
     });
 }
 

@@ -58,11 +58,6 @@ static void read_flags(int count, char **arguments, settings *chosen)
     }
     if (optind < count)
         vkp_usage_error(command, "serve takes only flags, not `%s`", arguments[optind]);
-
-    /* Unless it is given, the limit on all apps never holds back one app alone. */
-    uint32_t twice = 2 * chosen->limits.app;
-    if (!chosen->limits.total)
-        chosen->limits.total = twice > VKP_DEFAULT_TOTAL_SERIES ? twice : VKP_DEFAULT_TOTAL_SERIES;
 }
 
 /* A folder that the first program will make is fine. */
@@ -79,7 +74,7 @@ static bool can_read_folder(const char *path)
 
 static int serve_main(int count, char **arguments)
 {
-    settings chosen = {.server.address = VKP_DEFAULT_ADDRESS, .limits.app = VKP_DEFAULT_APP_SERIES};
+    settings chosen = {.server.address = VKP_DEFAULT_ADDRESS};
     vkp_folder_list_defaults(&chosen.folders);
     read_flags(count, arguments, &chosen);
     if (chosen.folders.count == 1 && !can_read_folder(chosen.folders.paths[0]))
@@ -94,13 +89,13 @@ static int serve_main(int count, char **arguments)
     vkp_reader_guard_against_truncation();
     /* Each scrape builds and frees a profile; taking its pages anew would double the cost. */
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
 
     vkp_buffer problem = {0};
     vkp_registry *registry = vkp_registry_create(&(vkp_registry_options){
         .folders = chosen.folders.paths,
         .folder_count = chosen.folders.count,
-        .limits = chosen.limits,
+        .limits = vkp_series_limits_with_defaults(chosen.limits),
     });
     vkp_server *server = registry ? vkp_server_start(&chosen.server, registry, &problem) : NULL;
     int status = server ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -11,6 +11,7 @@ vkp_library(
     deps = [
         "//exporter/registry",
         "//profile:reports",
+        "//profile/bound",
         "//profile/shader",
         "@vkpulse_system//:deflate",
         "@vkpulse_system//:jansson",

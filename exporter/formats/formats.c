@@ -11,7 +11,7 @@ const vkp_format vkp_formats[] = {
      vkp_write_prometheus_protobuf, VKP_NEEDS_LIMITS, VKP_TAKES_GROUPS},
     {".json", "/profile.json", "application/json",
      vkp_write_profile_json, VKP_NEEDS_THREADS,
-     VKP_TAKES_APP | VKP_TAKES_SECTION | VKP_TAKES_DEPTH | VKP_TAKES_PRETTY},
+     VKP_TAKES_APP | VKP_TAKES_SECTION | VKP_TAKES_DEPTH | VKP_TAKES_PRETTY | VKP_TAKES_BRIEF},
     {".txt", "/profile.txt", "text/plain; charset=utf-8",
      vkp_write_profile_text, 0, VKP_TAKES_APP},
     {".csv", "/profile.csv", "text/csv; charset=utf-8",

@@ -14,6 +14,7 @@ typedef struct vkp_format_options {
     const char *section; /* only this path, the sections above it and those below */
     uint32_t depth;      /* only so many levels of sections, of which `section` is the first */
     bool pretty;
+    bool brief;               /* without what only a saved profile needs */
     uint32_t groups;          /* only these groups of metrics: one bit for each vkp_group */
     const vkp_health *health; /* the exporter's own numbers, if it is serving */
     uint64_t *series;         /* if set, rises by the number of series written */
@@ -25,7 +26,8 @@ enum {
     VKP_TAKES_SECTION = 2,
     VKP_TAKES_DEPTH = 4,
     VKP_TAKES_PRETTY = 8,
-    VKP_TAKES_GROUPS = 16
+    VKP_TAKES_GROUPS = 16,
+    VKP_TAKES_BRIEF = 32
 };
 
 typedef void vkp_format_function(vkp_buffer *out, const vkp_profile *profile,

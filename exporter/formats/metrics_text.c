@@ -8,7 +8,7 @@ enum {
     LINE_EXTRA_BYTES = 96 /* a line's suffix, `le`, punctuation and number */
 };
 
-static char *put_integer(char *at, uint64_t value)
+static inline char *put_integer(char *at, uint64_t value)
 {
     int digits = 1;
     for (uint64_t power = 10; digits < 20 && value >= power; power *= 10)
@@ -19,7 +19,7 @@ static char *put_integer(char *at, uint64_t value)
 }
 
 /* Writes a number and ends the line. */
-static char *put_scaled(char *at, uint64_t value, vkp_scale scale)
+static inline char *put_scaled(char *at, uint64_t value, vkp_scale scale)
 {
     uint64_t one = scale == VKP_NANO ? 1000000000 : scale == VKP_PICO ? 1000000000000 : 1;
     at = put_integer(at, value / one);
@@ -86,8 +86,11 @@ static void add_histogram(vkp_buffer *out, const vkp_metric *metric, const vkp_r
     at = mempcpy(mempcpy(at, row->labels, row->labels_bytes), "le=\"", 4);
     size_t shared_bytes = (size_t)(at - start);
     for (int i = 0; i < VKP_BOUNDARY_COUNT; i++) {
-        at = mempcpy(stpcpy(at, metric->boundaries[i].seconds), "\"} ", 3);
-        at = mempcpy(put_scaled(at, below[i], VKP_WHOLE), start, shared_bytes);
+        const vkp_boundary *boundary = &metric->boundaries[i];
+        memcpy(at, boundary->seconds, sizeof boundary->seconds);
+        at = put_integer(mempcpy(at + boundary->length, "\"} ", 3), below[i]);
+        *at++ = '\n';
+        at = mempcpy(at, start, shared_bytes);
     }
     at = put_scaled(mempcpy(at, "+Inf\"} ", 7), timing->calls, VKP_WHOLE);
 

@@ -6,13 +6,15 @@
 #include "exporter/formats/json.h"
 #include "exporter/formats/json_families.h"
 #include "exporter/registry/derived.h"
+#include "profile/bound/bound.h"
 
 #include <vkpulse/version.h>
 
-/* Which sections below a node are wanted. */
+/* What is wanted below a node. */
 typedef struct selection {
     const char *path; /* what is left of the one asked for, or NULL once it has been reached */
     uint32_t levels;
+    bool brief;
 } selection;
 
 static void write_rounded(vkp_json *json, const char *key, double value_ns)
@@ -57,7 +59,7 @@ static void write_histogram(vkp_json *json, const vkp_histogram *histogram)
     vkp_json_end_object(json);
 }
 
-static void write_timing(vkp_json *json, const vkp_timing *timing)
+static void write_timing(vkp_json *json, const vkp_timing *timing, bool brief)
 {
     vkp_json_count(json, "calls", timing->calls);
     vkp_json_count(json, "total_ns", timing->total_ns);
@@ -68,8 +70,10 @@ static void write_timing(vkp_json *json, const vkp_timing *timing)
     write_rounded(json, "p90_ns", vkp_timing_quantile_ns(timing, 0.9));
     write_rounded(json, "p99_ns", vkp_timing_quantile_ns(timing, 0.99));
     vkp_json_count(json, "last_ns", timing->last_ns);
-    vkp_json_count(json, "last_end_ns", timing->last_end_ns);
     write_window(json, timing);
+    if (brief)
+        return;
+    vkp_json_count(json, "last_end_ns", timing->last_end_ns);
     write_histogram(json, &timing->histogram);
 }
 
@@ -113,9 +117,10 @@ static void write_children(vkp_json *json, const char *key, const vkp_node *pare
             continue;
         vkp_json_begin_object(json, NULL);
         vkp_json_string(json, "name", node->name);
-        vkp_json_count(json, "first_seen_unix_ns", node->first_seen_ns);
+        if (!chosen.brief)
+            vkp_json_count(json, "first_seen_unix_ns", node->first_seen_ns);
         if (node->timing)
-            write_timing(json, node->timing);
+            write_timing(json, node->timing, chosen.brief);
         write_values(json, node);
         if (node->blob)
             vkp_json_base64(json, "blob", node->blob, node->blob_bytes);
@@ -126,17 +131,25 @@ static void write_children(vkp_json *json, const char *key, const vkp_node *pare
     vkp_json_end_array(json);
 }
 
+static bool is_shader_detail(vkp_family family)
+{
+    return family == VKP_FAMILY_SHADER || family == VKP_FAMILY_SHADER_NOTE ||
+           family == VKP_FAMILY_SHADER_BLOCKS;
+}
+
 /* A family with nothing in it is left out. */
 static void write_tree(vkp_json *json, const vkp_tree *tree, selection chosen)
 {
     for (int family = 0; family < VKP_FAMILY_COUNT; family++) {
         const vkp_node *root = &tree->roots[family];
         const char *key = vkp_json_family_of(family).key;
+        if (chosen.brief && is_shader_detail(family))
+            continue;
         if (root->first_child) {
             write_children(json, key, root, chosen);
         } else if (root->timing && !vkp_family_depth(family)) {
             vkp_json_begin_object(json, key);
-            write_timing(json, root->timing);
+            write_timing(json, root->timing, chosen.brief);
             vkp_json_end_object(json);
         }
     }
@@ -155,10 +168,23 @@ static void write_process(vkp_json *json, const vkp_profile_process *process, se
         vkp_json_string(json, "name", thread->name);
         vkp_json_count(json, "id", thread->id);
         vkp_json_boolean(json, "ended", thread->ended);
-        write_tree(json, thread->tree, chosen);
+        if (!chosen.brief)
+            write_tree(json, thread->tree, chosen);
         vkp_json_end_object(json);
     }
     vkp_json_end_array(json);
+    vkp_json_end_object(json);
+}
+
+static void write_bound(vkp_json *json, const vkp_app *app)
+{
+    vkp_bound bound = vkp_bound_of(app);
+    vkp_json_begin_object(json, "bound");
+    vkp_json_string(json, "by", vkp_bound_name(bound.by));
+    vkp_json_count(json, "elapsed_ns", bound.elapsed_ns);
+    vkp_json_count(json, "gpu_busy_ns", bound.gpu_busy_ns);
+    vkp_json_count(json, "gpu_wait_ns", bound.gpu_wait_ns);
+    vkp_json_count(json, "present_wait_ns", bound.present_wait_ns);
     vkp_json_end_object(json);
 }
 
@@ -170,6 +196,7 @@ static void write_app(vkp_json *json, const vkp_app *app, selection chosen)
     vkp_json_count(json, "first_seen_unix_ns", app->first_seen_unix_ns);
     vkp_json_count(json, "active_unix_ns", app->active_unix_ns);
     vkp_json_count(json, "elapsed_ns", app->elapsed_ns);
+    write_bound(json, app);
     write_tree(json, app->tree, chosen);
     vkp_json_begin_array(json, "processes");
     for (const vkp_profile_process *process = app->processes; process; process = process->next)
@@ -196,7 +223,8 @@ void vkp_write_profile_json(vkp_buffer *out, const vkp_profile *profile,
     }
     vkp_json_end_object(&json);
 
-    selection chosen = {options->section, options->depth ? options->depth : UINT32_MAX};
+    selection chosen = {options->section, options->depth ? options->depth : UINT32_MAX,
+                        options->brief};
     vkp_json_begin_array(&json, "apps");
     for (const vkp_app *app = profile->apps; app; app = app->next) {
         if (vkp_format_wants_app(options, app))

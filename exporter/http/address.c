@@ -116,6 +116,15 @@ bool vkp_listener_open(vkp_listener *listener, const char *address, vkp_buffer *
     return !error;
 }
 
+bool vkp_listener_owns(const vkp_listener *listener, int descriptor)
+{
+    /* Both families keep the port in the same place. */
+    struct sockaddr_in6 bound = {0};
+    return !getsockname(descriptor, (struct sockaddr *)&bound, &(socklen_t){sizeof bound}) &&
+           (bound.sin6_family == AF_INET || bound.sin6_family == AF_INET6) &&
+           ntohs(bound.sin6_port) == listener->bound.port;
+}
+
 bool vkp_listener_accepts_host(const vkp_listener *listener, const char *host)
 {
     /* Browsers always send one. */

@@ -27,6 +27,9 @@ typedef struct vkp_listener {
 /* False with errno set, and a sentence in `problem`. */
 bool vkp_listener_open(vkp_listener *listener, const char *address, vkp_buffer *problem);
 
+/* Whether a descriptor is a socket on the listener's port. A forked child may call this. */
+bool vkp_listener_owns(const vkp_listener *listener, int descriptor);
+
 /*
  * Whether a request's `Host` names this listener. On loopback, any other name comes from a web page
  * whose DNS has been pointed at us. Elsewhere we cannot know our names, and accept all.

@@ -24,10 +24,20 @@ static bool read_depth(const char *value, vkp_format_options *options)
     return depth >= 1 && depth <= VKP_DEPTH_MAX;
 }
 
+static bool read_switch(const char *value, bool *on)
+{
+    *on = !*value || !strcmp(value, "1") || !strcmp(value, "true");
+    return *on || !strcmp(value, "0") || !strcmp(value, "false");
+}
+
 static bool read_pretty(const char *value, vkp_format_options *options)
 {
-    options->pretty = !*value || !strcmp(value, "1") || !strcmp(value, "true");
-    return options->pretty || !strcmp(value, "0") || !strcmp(value, "false");
+    return read_switch(value, &options->pretty);
+}
+
+static bool read_brief(const char *value, vkp_format_options *options)
+{
+    return read_switch(value, &options->brief);
 }
 
 static bool read_group(const char *value, vkp_format_options *options)
@@ -53,6 +63,7 @@ static const struct known_parameter {
     {"section", VKP_TAKES_SECTION, read_section, "` must be a section's path"},
     {"depth", VKP_TAKES_DEPTH, read_depth, "` must be a whole number from 1 to 128"},
     {"pretty", VKP_TAKES_PRETTY, read_pretty, "` must be empty, 1, true, 0 or false"},
+    {"brief", VKP_TAKES_BRIEF, read_brief, "` must be empty, 1, true, 0 or false"},
     {"collect[]", VKP_TAKES_GROUPS, read_group, "` must be one of:" VKP_GROUPS(GROUP_NAME)},
 };
 

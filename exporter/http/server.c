@@ -20,6 +20,12 @@ enum {
     SETTINGS_FILE_MAX_BYTES = 1 << 20
 };
 
+/* A page of ours loads only our own files, and no name from a program can become a script in it. */
+static const char content_policy[] =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for "
+    "'script'";
+
 struct vkp_server {
     struct MHD_Daemon *daemon;
     vkp_registry *registry;
@@ -115,6 +121,7 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, const vkp_r
         {"Vary", "Accept, Accept-Encoding"},
         {"Cache-Control", "no-store"},
         {"X-Content-Type-Options", "nosniff"},
+        {"Content-Security-Policy", content_policy},
         {"Allow", reply->status == MHD_HTTP_METHOD_NOT_ALLOWED ? "GET, HEAD" : NULL},
         {"WWW-Authenticate",
          reply->status == MHD_HTTP_UNAUTHORIZED ? "Basic realm=\"vkpulse\"" : NULL},
@@ -322,15 +329,30 @@ void vkp_server_announce(const vkp_server *server)
 {
     const vkp_address *bound = &server->listener.bound;
     bool bracketed = strchr(bound->host, ':');
-    fprintf(stderr, "listening on %s://%s%s%s:%u\n", server->key.data ? "https" : "http",
-            bracketed ? "[" : "", bound->host, bracketed ? "]" : "", bound->port);
+    /* If nobody reads the line, that must not kill a program. */
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    if (dprintf(STDERR_FILENO, "listening on %s://%s%s%s:%u\n", server->key.data ? "https" : "http",
+                bracketed ? "[" : "", bound->host, bracketed ? "]" : "", bound->port) < 0 &&
+        errno == EPIPE)
+        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+bool vkp_server_has_its_socket(const vkp_server *server)
+{
+    return vkp_listener_owns(&server->listener, server->listener.socket);
 }
 
 void vkp_server_abandon(const vkp_server *server)
 {
-    close(server->listener.socket);
+    if (vkp_server_has_its_socket(server))
+        close(server->listener.socket);
     for (int i = 0; i < VKP_CLIENT_PLACES; i++) {
-        if (server->clients.places[i].is_open)
-            close(server->clients.places[i].socket);
+        const vkp_client *client = &server->clients.places[i];
+        if (client->is_open && vkp_listener_owns(&server->listener, client->socket))
+            close(client->socket);
     }
 }

@@ -30,6 +30,9 @@ const vkp_listener *vkp_server_listener(const vkp_server *server);
 /* Prints `listening on URL` on standard error. */
 void vkp_server_announce(const vkp_server *server);
 
+/* False if the program has closed it. Then stopping would make libmicrohttpd abort. */
+bool vkp_server_has_its_socket(const vkp_server *server);
+
 /* In a forked child, closes its copies of the sockets. Stopping would end the parent's serving. */
 void vkp_server_abandon(const vkp_server *server);
 

@@ -8,42 +8,47 @@ const char *const vkp_group_names[VKP_GROUP_COUNT] = {
 #undef X
 };
 
+#define BOUNDARY(bucket, seconds)            \
+    {                                        \
+        bucket, sizeof(seconds) - 1, seconds \
+    }
+
 /* Powers of two, closest together where the sections of a frame lie. */
 static const vkp_boundary section_boundaries[VKP_BOUNDARY_COUNT] = {
-    {-160, "9.5367431640625e-07"},
-    {-144, "3.814697265625e-06"},
-    {-128, "1.52587890625e-05"},
-    {-112, "6.103515625e-05"},
-    {-96, "0.000244140625"},
-    {-88, "0.00048828125"},
-    {-80, "0.0009765625"},
-    {-72, "0.001953125"},
-    {-64, "0.00390625"},
-    {-56, "0.0078125"},
-    {-48, "0.015625"},
-    {-40, "0.03125"},
-    {-24, "0.125"},
-    {-8, "0.5"},
-    {16, "4.0"},
+    BOUNDARY(-160, "9.5367431640625e-07"),
+    BOUNDARY(-144, "3.814697265625e-06"),
+    BOUNDARY(-128, "1.52587890625e-05"),
+    BOUNDARY(-112, "6.103515625e-05"),
+    BOUNDARY(-96, "0.000244140625"),
+    BOUNDARY(-88, "0.00048828125"),
+    BOUNDARY(-80, "0.0009765625"),
+    BOUNDARY(-72, "0.001953125"),
+    BOUNDARY(-64, "0.00390625"),
+    BOUNDARY(-56, "0.0078125"),
+    BOUNDARY(-48, "0.015625"),
+    BOUNDARY(-40, "0.03125"),
+    BOUNDARY(-24, "0.125"),
+    BOUNDARY(-8, "0.5"),
+    BOUNDARY(16, "4.0"),
 };
 
 /* Just above the frame times of 480, 240, 144, 120, 90, 72, 60, 50, 40, 30, 20, 15 and 10 Hz. */
 static const vkp_boundary frame_boundaries[VKP_BOUNDARY_COUNT] = {
-    {-71, "0.0021298979153618314"},
-    {-63, "0.004259795830723663"},
-    {-57, "0.007164094087536494"},
-    {-55, "0.008519591661447326"},
-    {-51, "0.012048522073499537"},
-    {-49, "0.014328188175072988"},
-    {-47, "0.01703918332289465"},
-    {-45, "0.020263118041422026"},
-    {-42, "0.026278012976678578"},
-    {-39, "0.0340783666457893"},
-    {-34, "0.052556025953357156"},
-    {-31, "0.0681567332915786"},
-    {-26, "0.10511205190671431"},
-    {-16, "0.25"},
-    {0, "1.0"},
+    BOUNDARY(-71, "0.0021298979153618314"),
+    BOUNDARY(-63, "0.004259795830723663"),
+    BOUNDARY(-57, "0.007164094087536494"),
+    BOUNDARY(-55, "0.008519591661447326"),
+    BOUNDARY(-51, "0.012048522073499537"),
+    BOUNDARY(-49, "0.014328188175072988"),
+    BOUNDARY(-47, "0.01703918332289465"),
+    BOUNDARY(-45, "0.020263118041422026"),
+    BOUNDARY(-42, "0.026278012976678578"),
+    BOUNDARY(-39, "0.0340783666457893"),
+    BOUNDARY(-34, "0.052556025953357156"),
+    BOUNDARY(-31, "0.0681567332915786"),
+    BOUNDARY(-26, "0.10511205190671431"),
+    BOUNDARY(-16, "0.25"),
+    BOUNDARY(0, "1.0"),
 };
 
 static bool read_value(const vkp_node *node, uint32_t index, uint64_t *value)
@@ -82,6 +87,7 @@ static bool read_calls_plus_value(const vkp_node *node, uint32_t index, uint64_t
     return node->timing || *value;
 }
 
+/* Without a sample there is no estimate, which is not the same as an estimate of zero. */
 static bool read_total_plus_value(const vkp_node *node, uint32_t index, uint64_t *value)
 {
     *value = (node->timing ? node->timing->total_ns : 0) + vkp_node_value(node, index);
@@ -90,7 +96,7 @@ static bool read_total_plus_value(const vkp_node *node, uint32_t index, uint64_t
 
 /* clang-format off */
 #define STORED(id, ...) {.family = VKP_FAMILY_##id, .labels = {__VA_ARGS__}}
-#define DERIVED(function, ...) {.derive = (function), .labels = {__VA_ARGS__}}
+#define DERIVED(id, function, ...) {VKP_FAMILY_##id, {__VA_ARGS__}, function, false}
 #define OWN(function, ...) {.derive = (function), .labels = {__VA_ARGS__}, .is_about_exporter = true}
 
 static const vkp_source
@@ -117,8 +123,8 @@ static const vkp_source
     counting_modes = STORED(SHADER_MODE, "mode"),
     dropped        = STORED(DROPPED, "reason"),
     timing_errors  = STORED(TIMING_ERROR, "reason"),
-    pending        = DERIVED(vkp_derive_oldest_pending, "device"),
-    processes      = DERIVED(vkp_derive_processes, NULL),
+    pending        = DERIVED(GPU_PENDING, vkp_derive_oldest_pending, "device"),
+    processes      = DERIVED(COUNT, vkp_derive_processes, NULL),
     build          = OWN(vkp_derive_build, "version"),
     exporter       = OWN(vkp_derive_exporter, NULL),
     rejections     = OWN(vkp_derive_rejections, "reason"),

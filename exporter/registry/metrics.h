@@ -36,7 +36,7 @@ typedef enum vkp_group {
 extern const char *const vkp_group_names[VKP_GROUP_COUNT];
 
 typedef struct vkp_source {
-    vkp_family family; /* unless it is derived */
+    vkp_family family; /* where an app's label values come from */
     const char *labels[VKP_SOURCE_LABELS_MAX];
     vkp_derive_function *derive;
     bool is_about_exporter; /* so it stands once, with no `app` */
@@ -58,7 +58,8 @@ typedef enum vkp_scale {
 /* A fixed boundary is the limit of a native bucket, so the count below it is exact. */
 typedef struct vkp_boundary {
     int native_bucket;
-    const char *seconds;
+    uint32_t length;
+    char seconds[24]; /* in place, so that it is copied whole, with no call */
 } vkp_boundary;
 
 typedef struct vkp_metric {

@@ -10,14 +10,14 @@
 #include "exporter/registry/health.h"
 #include "profile/profile.h"
 
-#define VKP_DEFAULT_APP_SERIES 50000
-#define VKP_DEFAULT_TOTAL_SERIES 500000
-
 /* Zero stands for no limit. */
 typedef struct vkp_series_limits {
     uint32_t app;
     uint32_t total;
 } vkp_series_limits;
+
+/* Replaces each zero by its default. The default for all apps never holds back one app alone. */
+vkp_series_limits vkp_series_limits_with_defaults(vkp_series_limits limits);
 
 /* Sums the excess under `(other)`, and notes in `health` how much. False when out of memory. */
 bool vkp_series_limit(vkp_profile *profile, const vkp_series_limits *limits, vkp_health *health);

@@ -5,6 +5,7 @@ import http.client
 import json
 import re
 import subprocess
+import time
 import urllib.parse
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,6 +14,14 @@ from harness import BUILT, PATIENCE_SECONDS, VKPULSE, Metrics, eventually, start
 
 # A measured program that does what its arguments say; its source lists the words.
 SCRIPTED = BUILT / "tests/programs/exporter/scripted"
+CALLS = "vkpulse_cpu_section_duration_seconds_count"
+
+# Names that a program might give its sections, and how a profile spells each.
+HOSTILE_NAMES = {
+    b'"} 1 # {': '"} 1 # {', b"back\\": "back\\\\", b"line\nend\r": "line\\x0aend\\x0d",
+    b"\xff\xc0\xaf": "\\xff\\xc0\\xaf", b"\x1b[2J": "\\x1b[2J", b"a/b": "a\\/b", b"%s%n": "%s%n",
+    b"(other)": "\\(other)", "\u65e5\u672c \U0001f600".encode(): "\u65e5\u672c \U0001f600",
+}
 
 
 class Server:
@@ -70,6 +79,17 @@ def scripted(*words, **options):
                  stdout=subprocess.PIPE, **options) as process:
         assert process.stdout.readline() == "ready\n"
         yield process
+
+
+def cpu_ns(process):
+    """The CPU time that a process has used, by its POSIX clock."""
+    return time.clock_gettime_ns(~process.pid << 3 | 2)
+
+
+def memory_bytes(process, field):
+    """A size in /proc/PID/status, such as RssAnon."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.search(rf"{field}:\s*(\d+)", status)[1]) * 1024
 
 
 def listening_port(process):

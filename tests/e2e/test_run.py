@@ -4,15 +4,17 @@ import csv
 import json
 import os
 import pty
+import re
+import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE_SECONDS, VKPULSE, Metrics, run, started
-from servers import SCRIPTED, announced, scripted, serve
+from harness import CURRENT_LAVAPIPE, PATIENCE_SECONDS, PREFIX, ROOT, VKPULSE, Metrics, run, started
+from servers import CALLS, SCRIPTED, announced, scripted, serve
 
-CALLS = "vkpulse_cpu_section_duration_seconds_count"
 RUN = [VKPULSE, "run", "--no-serve"]
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
@@ -65,11 +67,16 @@ def test_it_serves_while_the_program_runs():
         assert server.metrics().sum(CALLS) == 7
 
 
-def test_streams_and_status_are_the_programs(tmp_path):
-    result = run(*RUN, "--", "sh", "-c", "cat; echo err >&2; exit 42", input="text", status=42,
-                 env={"TMPDIR": str(tmp_path)})
+def test_streams_and_status_are_the_programs():
+    result = run(*RUN, "--", "sh", "-c", "cat; echo err >&2; exit 42", input="text", status=42)
     assert result.stdout == "text" and "err\n" in result.stderr
-    assert not list(tmp_path.glob("vkpulse-run-*"))
+
+
+def test_the_folder_in_the_library_path_goes_and_nobody_else_can_make_it_again(tmp_path):
+    said = run(*RUN, "printenv", "LD_LIBRARY_PATH", env={"LD_LIBRARY_PATH": "/kept"}).stdout
+    folder, kept = map(Path, said.strip().split(":"))
+    assert kept == Path("/kept") and not folder.exists()
+    assert folder.parents[1] == tmp_path and folder.parent.stat().st_mode & 0o777 == 0o700
 
 
 def test_the_program_inherits_our_signals_and_descriptors_and_no_others():
@@ -171,3 +178,36 @@ def test_a_report_that_cannot_be_written_fails_the_run_but_not_the_other_reports
                  SCRIPTED, "count", "a", 1, status=1)
     assert f"cannot write the report {tmp_path}/missing/r.json: No such file" in result.stderr
     assert calls(tmp_path / "r.prom") == {"a": 1}
+
+
+@pytest.mark.parametrize("loader", [
+    pytest.param({}, id="debian"),
+    pytest.param(CURRENT_LAVAPIPE, id="current", marks=pytest.mark.extra)])
+def test_only_runs_layer_measures_and_it_stands_above_the_users(tmp_path, display, loader):
+    other = tmp_path / "other"
+    shutil.copytree(PREFIX, other, symlinks=True)
+    env = {**loader, "XDG_DATA_DIRS": f"{other}/share:/usr/share", "VK_LOADER_DEBUG": "layer",
+           "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation", "VKPULSE": "1"}
+    program = ["env", "VKPULSE=1", "vkcube", "--c", 5]
+
+    def layers_from_the_driver_up(*command):
+        said = run(*command, env=env).stderr
+        inserted = re.findall(r'Insert instance layer "?(VK_LAYER_[A-Z]+_[a-z]+)', said)
+        return list(dict.fromkeys(inserted))
+    assert "VK_LAYER_VKPULSE_profiler" in layers_from_the_driver_up(*program)
+    layers = layers_from_the_driver_up(*RUN, *RUN, "--report", tmp_path / "r.prom", *program)
+    assert layers[0] == "VK_LAYER_KHRONOS_validation" and layers[-1] == "VK_LAYER_VKPULSE_run"
+    assert "VK_LAYER_VKPULSE_profiler" not in layers
+    assert Metrics((tmp_path / "r.prom").read_text()).sum(
+        "vkpulse_vulkan_commands_total", command="present") == 5
+
+
+def test_a_program_that_links_another_libvkpulse_gets_runs_copy(tmp_path):
+    ours = tmp_path / "a folder: with odd characters"
+    shutil.copytree(PREFIX, ours, symlinks=True)
+    run("cc", "-D_GNU_SOURCE", ROOT / "tests/programs/exporter/scripted.c", f"-I{PREFIX}/include",
+        f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib", "-lvkpulse", "-o", tmp_path / "linked")
+    library = "lib/libvkpulse.so.0"
+    assert run(tmp_path / "linked", "library").stdout == f"{(PREFIX / library).resolve()}\n"
+    result = run(ours / "bin/vkpulse", "run", "--no-serve", tmp_path / "linked", "library")
+    assert (result.stdout, result.stderr) == (f"{(ours / library).resolve()}\n", "")

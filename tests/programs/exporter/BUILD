@@ -5,3 +5,16 @@ vkp_binary(
     srcs = ["scripted.c"],
     deps = ["//:vkpulse"],
 )
+
+# The tests build it again, against the installed files.
+vkp_binary(
+    name = "serving",
+    srcs = ["serving.c"],
+    deps = ["//exporter/library:vkpulse_serve"],
+)
+
+vkp_binary(
+    name = "metrics_table",
+    srcs = ["metrics_table.c"],
+    deps = ["//exporter/registry"],
+)

@@ -4,6 +4,7 @@
  *   count NAME N      N empty sections
  *   spin NAME N US    N sections that each spin for so many microseconds
  *   names PREFIX N    one section each of PREFIX0, PREFIX1, ...
+ *   rounds PREFIX N   for each number on standard input, that many frames of those; prints a line
  *   begin NAME, end   a section around what stands between them
  *   frames N          N frames
  *   device NAME       a section for each number on a line of standard input, with that many
@@ -50,6 +51,16 @@ static void breed(const char *prefix, long count)
     }
 }
 
+static void run_rounds(const char *prefix, long count)
+{
+    for (char line[32]; fgets(line, sizeof line, stdin); puts("done")) {
+        for (long frames = strtol(line, NULL, 10); frames; frames--) {
+            vkp_frame();
+            breed(prefix, count);
+        }
+    }
+}
+
 static vkp_poll_result token_is_duration(void *user, uint64_t token, uint64_t *duration_ns)
 {
     (void)user;
@@ -91,6 +102,8 @@ static int obey(char **words)
         return spin(words[1], number(words[2]), number(words[3])), 4;
     if (!strcmp(verb, "names"))
         return breed(words[1], number(words[2])), 3;
+    if (!strcmp(verb, "rounds"))
+        return run_rounds(words[1], number(words[2])), 3;
     if (!strcmp(verb, "begin"))
         return vkp_begin(words[1]), 2;
     if (!strcmp(verb, "end"))

@@ -1,0 +1,8 @@
+filegroup(
+    name = "descriptions",
+    srcs = glob([
+        "*.json",
+        "*.yaml",
+    ]),
+    visibility = ["//:__subpackages__"],
+)

@@ -1,0 +1,13 @@
+/* What libvkpulse-serve needs of this library. They share private types, and so must be twins. */
+#include "collectors/core/process.h"
+
+#include <vkpulse/serve.h>
+
+const vkp_exports_ *vkp_export_(const char *version)
+{
+    static const vkp_exports_ exports = {vkp_process_is_enabled, vkp_process_read, vkp_warn};
+    if (!strcmp(version, VKP_VERSION))
+        return &exports;
+    vkp_warn("libvkpulse-serve %s cannot serve libvkpulse " VKP_VERSION, version);
+    return NULL;
+}

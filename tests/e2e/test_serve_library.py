@@ -1,0 +1,86 @@
+"""vkp_serve(): a program's own port."""
+
+import contextlib
+import socket
+import subprocess
+
+import pytest
+
+from harness import PATIENCE_SECONDS, PREFIX, ROOT, run, started
+from servers import CALLS, Server, scripted, serve
+
+SOURCE = ROOT / "tests/programs/exporter/serving.c"
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    path = tmp_path_factory.mktemp("serving") / "serving"
+    flags = run("pkg-config", "--cflags", "--libs", "vkpulse-serve",
+                env={"PKG_CONFIG_PATH": str(PREFIX / "lib/pkgconfig")}).stdout.split()
+    run("cc", "-Wall", "-Werror", SOURCE, "-o", path, *flags)
+    return path
+
+
+def ask(process, letter=""):
+    process.stdin.write(letter)
+    process.stdin.flush()
+    return process.stdout.readline().strip()
+
+
+@contextlib.contextmanager
+def serving(program, **env):
+    with started(program, "127.0.0.1:0", stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                 env={"LC_ALL": "C", **env}) as process:
+        yield Server(f"http://127.0.0.1:{ask(process)}", process)
+
+
+def test_it_serves_its_own_numbers_alone_and_needs_no_folder(program):
+    with scripted("count", "other", 1, env={"VKPULSE_APP": "serving"}), serving(program) as server:
+        assert server.metrics().by("section", CALLS, app="serving") == {"parent": 3}
+        assert ask(server.process, "a") == "already"
+    with serving(program, VKPULSE_DIR="/dev/null/none") as server:
+        assert server.json("/profile.json")["apps"][0]["cpu_sections"][0]["calls"] == 3
+
+
+def test_the_parent_serves_on_after_a_fork_and_the_child_holds_no_port(program):
+    with serving(program) as parent:
+        assert ask(parent.process, "b") == "0"
+        with socket.create_connection((parent.host, parent.port), PATIENCE_SECONDS) as earlier:
+            parent.get("/-/healthy")
+            child = Server(f"http://127.0.0.1:{ask(parent.process, 'f')}")
+            assert parent.metrics().by("section", CALLS) == {"parent": 3}
+            assert ask(parent.process, "s") == "stopped"
+            assert earlier.recv(1) == b""
+        with serve(listen=parent.address):
+            assert child.metrics().by("section", CALLS) == {"child": 5}
+
+
+def test_a_failure_is_explained_and_the_program_runs_on(program):
+    with serve() as taken:
+        result = run(program, taken.address, input="", env={"LC_ALL": "C"})
+    assert result.stdout == "-1\n"
+    assert result.stderr == f"vkpulse: cannot listen on {taken.address}: Address already in use\n"
+
+
+def test_a_program_that_closes_the_servers_descriptors_exits_cleanly(program):
+    assert int(run(program, "127.0.0.1:0", input="c", env={"LC_ALL": "C"}).stdout) > 0
+
+
+def test_turned_off_it_opens_no_port_and_needs_no_library(program, tmp_path):
+    env = {"LC_ALL": "C"}
+    disabled = {**env, "VKPULSE_DISABLE": "1"}
+    assert run(program, "127.0.0.1:0", input="", env=disabled).stdout == "0\n"
+    run("cc", "-Wall", "-Werror", "-DVKP_DISABLE", f"-I{PREFIX}/include", SOURCE,
+        "-o", tmp_path / "off")
+    assert run(tmp_path / "off", "127.0.0.1:0", input="", env=env).stdout == "0\n"
+
+
+def test_a_locale_with_a_decimal_comma_changes_no_format(program, tmp_path):
+    run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE")
+    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE"}
+    assert run("printf", "%.1f", "1", env=german).stdout == "1,0"
+    with serving(program, **german) as server:
+        assert 0 < server.metrics().sum("vkpulse_cpu_section_average_seconds") < PATIENCE_SECONDS
+        [section] = server.json("/profile.json")["apps"][0]["cpu_sections"]
+        window = section["window"]
+        assert window["ns_per_frame"] == window["total_ns"] / window["frames"]

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILT, PATIENCE_SECONDS, PREFIX, ROOT, VKPULSE, Metrics, eventually, run, started
+from harness import (BUILT, PATIENCE_SECONDS, PREFIX, ROOT, VKPULSE, Metrics, eventually, run,
+                     started)
 from servers import announced, prometheus, serve
 
 EXAMPLE = BUILT / "examples/particles/particles"

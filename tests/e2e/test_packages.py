@@ -90,7 +90,8 @@ def test_the_debian_package_holds_all_that_the_tarball_does(prefix, tmp_path):
         return {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
 
     run("dpkg-deb", "--extract", BUILT / "vkpulse.deb", tmp_path)
-    assert files(prefix) - files(tmp_path / "usr") - files(tmp_path) == {"share/doc/vkpulse/LICENSE"}
+    missing = files(prefix) - files(tmp_path / "usr") - files(tmp_path)
+    assert missing == {"share/doc/vkpulse/LICENSE"}  # Debian has it as a common licence
     assert "libmicrohttpd12" in run("dpkg-deb", "--field", BUILT / "vkpulse.deb", "Depends").stdout
 
 

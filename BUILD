@@ -20,6 +20,7 @@ vkp_installed(
     },
     deps = [
         "//collectors/layer:installed",
+        "//dashboards:installed",
         "//exporter:installed",
         "//tools/package:installed",
     ],

@@ -59,6 +59,7 @@ static bool map_file(vkp_file *file, int descriptor, uid_t owner)
         return errno != ENOMEM;
     }
     view->header = mapping;
+    view->is_own_mapping = true;
     check_contents(file, descriptor);
     return true;
 }

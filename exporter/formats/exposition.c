@@ -96,7 +96,7 @@ static int by_key(const void *left, const void *right)
 static const vkp_node *root_of(walk *state, const vkp_app *app)
 {
     listing *list = &state->listing;
-    if (!list->source->derive)
+    if (app && !list->source->derive)
         return &app->tree->roots[list->source->family];
     vkp_tree *tree = vkp_buffer_reserve(&list->trees, sizeof tree) ? vkp_tree_create() : NULL;
     if (!tree)

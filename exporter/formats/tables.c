@@ -40,7 +40,7 @@ static void write_table(vkp_buffer *out, const vkp_profile *profile,
     if (text)
         vkp_buffer_add(out, text, bytes);
     free(text);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; snapshots && i < count; i++)
         vkp_snapshot_destroy(snapshots[i]);
     vkp_buffer_finish(&list);
 }

@@ -10,6 +10,7 @@
 
 enum {
     DIGEST_BYTES = 32,
+    KNOWN_PEERS = 16,
     /* Wrong guesses get one part in so many of the time, after a first second of it. */
     GUESSING_SHARE = 10
 };
@@ -18,8 +19,9 @@ typedef struct account {
     struct account *next;
     const char *user;
     const char *hash;
-    bool is_known;
     unsigned char known_digest[DIGEST_BYTES];
+    uint64_t peers[KNOWN_PEERS]; /* the latest that gave it */
+    uint32_t peer_count;
 } account;
 
 struct vkp_credentials {
@@ -89,29 +91,46 @@ static bool matches_hash(vkp_credentials *credentials, const char *hash, const c
     return found && strlen(found) == strlen(hash) && !gnutls_memcmp(found, hash, strlen(hash));
 }
 
-vkp_verdict vkp_credentials_check(vkp_credentials *credentials, const char *user,
-                                  const char *password, uint64_t now_ns)
+static bool knows_peer(const account *claimed, uint64_t peer)
 {
+    for (uint32_t i = 0; claimed && i < MIN(claimed->peer_count, KNOWN_PEERS); i++) {
+        if (claimed->peers[i] == peer)
+            return true;
+    }
+    return false;
+}
+
+static vkp_verdict admit(account *claimed, const unsigned char digest[DIGEST_BYTES], uint64_t peer)
+{
+    memcpy(claimed->known_digest, digest, DIGEST_BYTES);
+    if (!knows_peer(claimed, peer))
+        claimed->peers[claimed->peer_count++ % KNOWN_PEERS] = peer;
+    return VKP_ADMITTED;
+}
+
+vkp_verdict vkp_credentials_check(vkp_credentials *credentials, const char *user,
+                                  const char *password, uint64_t peer, uint64_t now_ns)
+{
+    /* An unknown user takes as long as a known one. */
+    const char *hash = credentials->accounts->hash;
     account *claimed = credentials->accounts;
     while (claimed && strcmp(claimed->user, user) != 0)
         claimed = claimed->next;
-    /* An unknown user takes as long as a known one. */
-    const char *hash = (claimed ? claimed : credentials->accounts)->hash;
+    hash = claimed ? claimed->hash : hash;
     unsigned char digest[DIGEST_BYTES];
     if (gnutls_hmac_fast(GNUTLS_MAC_SHA256, hash, strlen(hash), password, strlen(password), digest))
         return VKP_REFUSED;
-    if (claimed && claimed->is_known &&
+
+    bool is_in_debt = credentials->paid_until_ns > now_ns + GUESSING_SHARE * VKP_SECOND_NS;
+    if (claimed && claimed->peer_count && (!is_in_debt || knows_peer(claimed, peer)) &&
         !gnutls_memcmp(digest, claimed->known_digest, sizeof digest))
-        return VKP_ADMITTED;
-    if (credentials->paid_until_ns > now_ns + GUESSING_SHARE * VKP_SECOND_NS)
+        return admit(claimed, digest, peer);
+    if (is_in_debt)
         return VKP_TOO_MANY_GUESSES;
 
     uint64_t before_ns = vkp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    if (matches_hash(credentials, hash, password) && claimed) {
-        memcpy(claimed->known_digest, digest, sizeof digest);
-        claimed->is_known = true;
-        return VKP_ADMITTED;
-    }
+    if (matches_hash(credentials, hash, password) && claimed)
+        return admit(claimed, digest, peer);
     uint64_t spent_ns = vkp_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
     credentials->paid_until_ns =
         MAX(credentials->paid_until_ns, now_ns) + GUESSING_SHARE * spent_ns;

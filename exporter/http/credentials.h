@@ -21,9 +21,10 @@ void vkp_credentials_destroy(vkp_credentials *credentials);
 
 /*
  * A good hash is slow, so a right password is remembered, and wrong ones get only a share of the
- * server's time. Guessing therefore cannot hold up a scraper that has been admitted before.
+ * server's time. Past that share only a `peer` that has been admitted before is heard at all, so
+ * guessing can neither hold up a scraper nor try passwords against the remembered one at speed.
  */
 vkp_verdict vkp_credentials_check(vkp_credentials *credentials, const char *user,
-                                  const char *password, uint64_t now_ns);
+                                  const char *password, uint64_t peer, uint64_t now_ns);
 
 #endif

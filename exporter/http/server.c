@@ -5,6 +5,7 @@
 #include "exporter/http/negotiation.h"
 #include "exporter/http/routes.h"
 #include "profile/clock.h"
+#include "profile/names.h"
 
 #include <errno.h>
 #include <gnutls/gnutls.h>
@@ -60,6 +61,17 @@ static enum MHD_Result add_parameter(void *user, enum MHD_ValueKind kind, const 
     return found->unusable ? MHD_NO : MHD_YES;
 }
 
+/* Stands for a client's address, without its port. */
+static uint64_t peer_of(struct MHD_Connection *connection)
+{
+    const struct sockaddr *address =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+    if (address->sa_family == AF_INET6)
+        return vkp_hash(&((const struct sockaddr_in6 *)address)->sin6_addr, sizeof(struct in6_addr),
+                        0);
+    return ((const struct sockaddr_in *)address)->sin_addr.s_addr;
+}
+
 static vkp_verdict authenticate(vkp_server *server, struct MHD_Connection *connection)
 {
     if (!server->credentials)
@@ -67,7 +79,8 @@ static vkp_verdict authenticate(vkp_server *server, struct MHD_Connection *conne
     char *password = NULL, *user = MHD_basic_auth_get_username_password(connection, &password);
     vkp_verdict verdict = VKP_REFUSED;
     if (user && password)
-        verdict = vkp_credentials_check(server->credentials, user, password, vkp_monotonic_ns());
+        verdict = vkp_credentials_check(server->credentials, user, password, peer_of(connection),
+                                        vkp_monotonic_ns());
     MHD_free(user);
     MHD_free(password);
     return verdict;

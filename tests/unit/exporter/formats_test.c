@@ -123,9 +123,11 @@ static void gpu_series_follow_from_timed_and_untimed_work(void **state)
     vkp_tree *tree = app.tree;
     vkp_node *mixed =
         add(tree, VKP_FAMILY_GPU_SECTION, "0", "mixed", (uint64_t[]){7, 1050000000}, 2);
-    vkp_tree_add_timing(
-        tree, mixed,
-        &(vkp_timing){.calls = 3, .total_ns = 2000000000, .self_ns = 1, .window = {3, 1}});
+    vkp_tree_add_timing(tree, mixed,
+                        &(vkp_timing){.calls = 3,
+                                      .total_ns = 2000000000,
+                                      .self_ns = 1,
+                                      .window = {.calls = 3, .total_ns = 1}});
     add(tree, VKP_FAMILY_GPU_SECTION, "0", "never timed", (uint64_t[]){5, 0}, 2);
     add(tree, VKP_FAMILY_GPU_PENDING, "0", "idle", (uint64_t[]){0}, 1);
     add(tree, VKP_FAMILY_GPU_PENDING, "0", "hung", (uint64_t[]){2500000000}, 1);

@@ -11,6 +11,11 @@
 
 #define PROTOBUF "application/vnd.google.protobuf;proto=io.prometheus.client.MetricFamily;encoding="
 
+enum {
+    SCRAPER = 1,
+    STRANGER
+};
+
 static void accept_chooses_the_format(void **state)
 {
     (void)state;
@@ -61,15 +66,17 @@ static void guessing_is_slowed_and_a_known_scraper_is_not(void **state)
     vkp_credentials *credentials =
         vkp_credentials_parse("ann:$2a$05$CCCCCCCCCCCCCCCCCCCCC.E5YPO9kmyuRGyh0XouQYb4YMJKvyOeW",
                               "file", &(vkp_buffer){0});
-    assert_int_equal(vkp_credentials_check(credentials, "ann", "U*U", 0), VKP_ADMITTED);
+    assert_int_equal(vkp_credentials_check(credentials, "ann", "U*U", SCRAPER, 0), VKP_ADMITTED);
 
     /* The clock stands still, so the guesses use up their allowance however fast they are. */
     vkp_verdict verdict;
-    while ((verdict = vkp_credentials_check(credentials, "ann", "guess", 0)) == VKP_REFUSED)
+    while ((verdict = vkp_credentials_check(credentials, "ann", "guess", STRANGER, 0)) ==
+           VKP_REFUSED)
         assert_true(vkp_clock_ns(CLOCK_THREAD_CPUTIME_ID) < 20 * VKP_SECOND_NS);
     assert_int_equal(verdict, VKP_TOO_MANY_GUESSES);
-    assert_int_equal(vkp_credentials_check(credentials, "ann", "U*U", 0), VKP_ADMITTED);
-    assert_int_equal(vkp_credentials_check(credentials, "eve", "U*U", 60 * VKP_SECOND_NS),
+    assert_int_equal(vkp_credentials_check(credentials, "ann", "U*U", STRANGER, 0), verdict);
+    assert_int_equal(vkp_credentials_check(credentials, "ann", "U*U", SCRAPER, 0), VKP_ADMITTED);
+    assert_int_equal(vkp_credentials_check(credentials, "eve", "U*U", STRANGER, 60 * VKP_SECOND_NS),
                      VKP_REFUSED);
     vkp_credentials_destroy(credentials);
 }

@@ -3,15 +3,21 @@
 #include "profile/names.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
+
+enum {
+    LARGE_SEGMENT_NODES = 2048
+};
 
 /* The state of one pass over a segment. */
 typedef struct pass {
     vkp_view *view;
     const vkp_read_options *options;
     vkp_arena scratch;
-    vkp_map tracks;  /* vkp_track_copy, by index plus one */
-    vkp_map pending; /* the first vkp_pending_sample, by cell */
+    vkp_map tracks;      /* vkp_track_copy, by index plus one */
+    vkp_map pending;     /* the first vkp_pending_sample, by cell */
+    uint64_t cell_bytes; /* of the cells read so far, with their histories */
     uint64_t now_ns;
     uint32_t window_frames;
     bool has_gauges;
@@ -181,7 +187,12 @@ static void read_cells(pass *state, uint32_t record_offset, vkp_tree *tree, vkp_
     uint32_t above = UINT32_MAX;
     for (uint32_t offset = VKP_LOAD(record->first_cell); offset && is_sound(state);) {
         const vkp_cell *cell = vkp_view_at(view, offset, sizeof *cell);
-        if (!cell || offset + sizeof *cell > above || cell->node != record_offset) {
+        /* Cells that share their space could make a small file take very long. */
+        if (cell)
+            state->cell_bytes +=
+                sizeof *cell + (VKP_LOAD(cell->frames.history) >> 32) * sizeof(uint64_t);
+        if (!cell || offset + sizeof *cell > above || cell->node != record_offset ||
+            state->cell_bytes > view->mapped_bytes) {
             view->rejection = VKP_REJECTED_CORRUPT;
             return;
         }
@@ -234,6 +245,13 @@ static vkp_node *read_node(pass *state, uint32_t offset, vkp_tree *tree, vkp_nod
 }
 
 /* The caller frees the index. */
+/* Keeps what has been read out of our resident memory. A page that is needed again comes back. */
+static void give_back_pages(const vkp_view *view)
+{
+    if (view->is_own_mapping)
+        madvise((void *)view->header, view->mapped_bytes, MADV_DONTNEED);
+}
+
 static vkp_node_index read_nodes(pass *state, vkp_tree *tree)
 {
     vkp_node **nodes = NULL;
@@ -257,6 +275,9 @@ static vkp_node_index read_nodes(pass *state, vkp_tree *tree)
             break;
         nodes[count++] = node;
         read_cells(state, offset, tree, node);
+        /* At powers of two only, so that no order of records makes pages come back often. */
+        if (count >= LARGE_SEGMENT_NODES && !(count & (count - 1)))
+            give_back_pages(state->view);
     }
     if (count < VKP_FAMILY_COUNT && is_sound(state))
         state->view->rejection = VKP_REJECTED_CORRUPT;
@@ -316,6 +337,7 @@ bool vkp_view_read(vkp_view *view, const vkp_read_options *options, vkp_profile 
     if (process && options->with_trace)
         vkp_view_read_lanes(view, &index, process, &profile->arena);
     free(index.nodes);
+    give_back_pages(view);
     return end_pass(&state, app->tree) && !profile->arena.failed;
 }
 

@@ -211,3 +211,11 @@ def test_a_program_that_links_another_libvkpulse_gets_runs_copy(tmp_path):
     assert run(tmp_path / "linked", "library").stdout == f"{(PREFIX / library).resolve()}\n"
     result = run(ours / "bin/vkpulse", "run", "--no-serve", tmp_path / "linked", "library")
     assert (result.stdout, result.stderr) == (f"{(ours / library).resolve()}\n", "")
+
+
+def test_the_default_address_is_loopback_and_run_moves_aside_when_it_is_taken():
+    # In a network of its own, where the default port is sure to be free.
+    said = run("unshare", "--map-root-user", "--net", "sh", "-c",
+               'ip link set lo up && "$0" run "$0" run true', VKPULSE).stderr
+    outer, inner = re.findall(r"^listening on http://127\.0\.0\.1:(\d+)$", said, re.MULTILINE)
+    assert outer == "10464" != inner

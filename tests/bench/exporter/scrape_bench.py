@@ -129,7 +129,7 @@ def bench_sections():
                 return (cpu_ns(program) - before) / (sections * frames)
         cases = {"no load": None, "load on another program's exporter": elsewhere,
                  "load on its own exporter": loaded}
-        costs = [min(column) for column in zip(*[map(cost, cases.values()) for _ in range(9)])]
+        costs = [min(column) for column in zip(*[map(cost, cases.values()) for _ in range(15)])]
         for name, ns in zip(cases, costs):
             print(f"  {name:<36} {ns:6.1f} ns {ns / costs[0]:6.3f}")
 

@@ -29,8 +29,10 @@ static void write_every_format(const vkp_profile *profile, unsigned limited)
 
 static void read_and_write(vkp_file *file, uint32_t choices)
 {
-    vkp_read_options options = {
-        .with_threads = choices & 1, .final_gauges = choices & 2, .since_reset = choices & 4};
+    vkp_read_options options = {.with_threads = choices & 1,
+                                .with_trace = choices & 1,
+                                .final_gauges = choices & 2,
+                                .since_reset = choices & 4};
     vkp_profile *profile = vkp_profile_create();
     vkp_view_active_unix_ns(&file->view);
     vkp_app *app = profile ? vkp_files_read_app(&file, 1, &options, profile) : NULL;

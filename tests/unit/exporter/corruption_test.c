@@ -53,10 +53,28 @@ static void a_damaged_segment_is_rejected_or_gives_valid_output(void)
     free(words);
 }
 
+static void cells_that_claim_more_than_the_file_holds_are_rejected(void)
+{
+    size_t bytes;
+    char *segment = (char *)copy_a_real_segment(&bytes);
+    const vkp_segment_header *header = (void *)segment;
+    uint64_t entries = (bytes - header->first_node) / sizeof(uint64_t);
+    for (uint32_t offset = header->first_node; offset;) {
+        const vkp_node_record *node = (void *)(segment + offset);
+        if (node->first_cell)
+            ((vkp_cell *)(segment + node->first_cell))->frames.history =
+                entries << 32 | header->first_node;
+        offset = node->next;
+    }
+    assert_false(fuzz_reader((uint8_t *)segment, bytes));
+    free(segment);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(a_damaged_segment_is_rejected_or_gives_valid_output),
+        ISOLATED_TEST(cells_that_claim_more_than_the_file_holds_are_rejected),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,15 +1,12 @@
 import js from "@eslint/js";
-import stylistic from "@stylistic/eslint-plugin";
 import globals from "globals";
 
 export default [
     { ignores: ["bazel-*/", "build/"] },
     js.configs.recommended,
-    stylistic.configs.customize({ indent: 4, quotes: "double", semi: true, braceStyle: "1tbs" }),
     {
         rules: {
-            "@stylistic/max-len": ["error", 100],
-            "eqeqeq": "error",
+            eqeqeq: "error",
             "no-shadow": "error",
             "prefer-const": "error",
         },
@@ -20,8 +17,10 @@ export default [
         rules: {
             "no-restricted-properties": [
                 "error",
-                ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map(property => (
-                    { property, message: "Names from programs must stay text." })),
+                ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map(property => ({
+                    property,
+                    message: "Names from programs must stay text.",
+                })),
             ],
         },
     },

@@ -13,9 +13,26 @@ security: [{}, {password: []}]
 paths:
   /:
     get:
-      summary: A list of the paths
+      summary: The live page
       responses:
-        "200": {$ref: "#/components/responses/text"}
+        "200":
+          description: It loads nothing from any other server.
+          content:
+            text/html; charset=utf-8: {}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /web/{file}:
+    get:
+      summary: The live page's scripts, styles and icon, whose names may change in any release
+      parameters:
+        - {name: file, in: path, required: true, example: main.js, schema: {type: string}}
+      responses:
+        "200":
+          description: The file.
+          content:
+            text/javascript; charset=utf-8: {}
+            text/css; charset=utf-8: {}
+            image/svg+xml; charset=utf-8: {}
         default: {$ref: "#/components/responses/refusal"}
 
   /-/healthy:

@@ -10,6 +10,7 @@ vkp_library(
     ],
     deps = [
         "//exporter/formats",
+        "//exporter/web",
         "@vkpulse_system//:crypt",
         "@vkpulse_system//:gnutls",
         "@vkpulse_system//:microhttpd",

@@ -3,6 +3,7 @@
 #include "exporter/formats/shaders_json.h"
 #include "exporter/http/negotiation.h"
 #include "exporter/http/parameters.h"
+#include "exporter/web/files.h"
 #include "profile/names.h"
 
 #include <errno.h>
@@ -79,21 +80,31 @@ static void answer_healthy(const vkp_request *request, vkp_reply *reply)
     vkp_reply_text(reply, MHD_HTTP_OK, "vkpulse is healthy", "", "");
 }
 
-static void answer_index(const vkp_request *request, vkp_reply *reply)
+static void answer_not_found(const vkp_request *request, vkp_reply *reply)
 {
-    (void)request;
-    vkp_reply_text(reply, MHD_HTTP_OK, "vkpulse serves:", "", "");
-    for (const vkp_format *format = vkp_formats; format->write; format++) {
-        if (format->path && vkp_format_for_path(format->path) == format)
-            vkp_buffer_print(&reply->body, "  %s\n", format->path);
+    vkp_reply_text(reply, MHD_HTTP_NOT_FOUND, "there is nothing at ", request->path, "");
+}
+
+static void answer_web_file(const vkp_request *request, vkp_reply *reply)
+{
+    const vkp_web_file *file = vkp_web_files;
+    while (file->path && strcmp(file->path, request->path) != 0)
+        file++;
+    if (!file->path) {
+        answer_not_found(request, reply);
+        return;
     }
+    reply->status = MHD_HTTP_OK;
+    reply->content_type = file->content_type;
+    vkp_buffer_add(&reply->body, file->data, file->bytes);
 }
 
 static const struct route {
     const char *path; /* a `*` at its end stands for anything */
     void (*answer)(const vkp_request *request, vkp_reply *reply);
 } routes[] = {
-    {"/", answer_index},
+    {"/", answer_web_file},
+    {"/web/*", answer_web_file},
     {"/-/healthy", answer_healthy},
     {"/shaders/*", answer_shader},
 };
@@ -113,7 +124,7 @@ void vkp_routes_answer(const vkp_request *request, vkp_reply *reply)
     const vkp_format *format = vkp_format_for_path(request->path);
     const struct route *route = find_route(request->path);
     if (!format && !route)
-        vkp_reply_text(reply, MHD_HTTP_NOT_FOUND, "there is nothing at ", request->path, "");
+        answer_not_found(request, reply);
     else if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
         vkp_reply_text(reply, MHD_HTTP_METHOD_NOT_ALLOWED, "the method ", request->method,
                        " is not allowed: use GET or HEAD");

@@ -11,7 +11,8 @@ const MODULES = fileURLToPath(new URL("../../node_modules", import.meta.url));
 // The whole of @grafana/data needs a window; its table of units only a language.
 globalThis.navigator ??= { languages: ["en"] };
 const { getValueFormats } = await import(
-    join(MODULES, "@grafana/data/dist/cjs/valueFormats/valueFormats.cjs"));
+    join(MODULES, "@grafana/data/dist/cjs/valueFormats/valueFormats.cjs")
+);
 const units = getValueFormats().flatMap(group => group.submenu.map(unit => unit.value));
 
 // Grafana fills in what is left out, and JSON spells an enumeration's members as their values.
@@ -35,8 +36,10 @@ function* claimsOfPanel(panel) {
         yield claim(panel, "RowPanel");
         return;
     }
-    const kind = `import("@grafana/grafana-foundation-sdk/${panel.type}")`
-        .replace("state-timeline", "statetimeline");
+    const kind = `import("@grafana/grafana-foundation-sdk/${panel.type}")`.replace(
+        "state-timeline",
+        "statetimeline",
+    );
     const { custom, ...defaults } = panel.fieldConfig.defaults;
     yield claim(panel, "Panel");
     yield claim(panel.options, `${kind}.Options`);
@@ -52,11 +55,13 @@ function* claimsOfPanel(panel) {
 }
 
 const folder = dirname(process.argv[2]);
-const claims = JSON.parse(readFileSync(process.argv[2], "utf8")).flatMap(
-    ({ panels, ...board }) => [claim(board, "Dashboard"), ...panels.flatMap(
-        panel => [...claimsOfPanel(panel)])]);
+const claims = JSON.parse(readFileSync(process.argv[2], "utf8")).flatMap(({ panels, ...board }) => [
+    claim(board, "Dashboard"),
+    ...panels.flatMap(panel => [...claimsOfPanel(panel)]),
+]);
 symlinkSync(MODULES, join(folder, "node_modules"));
 writeFileSync(join(folder, "claims.ts"), PRELUDE + claims.join("\n"));
 const options = "--noEmit --strict --skipLibCheck --module preserve claims.ts".split(" ");
-process.exit(spawnSync(join(MODULES, ".bin/tsc"), options, { cwd: folder, stdio: "inherit" }).status
-    ?? 1);
+process.exit(
+    spawnSync(join(MODULES, ".bin/tsc"), options, { cwd: folder, stdio: "inherit" }).status ?? 1,
+);

@@ -28,6 +28,52 @@ vkp_stats vkp_stats_of(const vkp_timing *timing)
     };
 }
 
+/* Whether an enclosing section has this one's row, and so has counted its time already. */
+static bool is_recursive(vkp_node *const *rows, const vkp_node *node, const vkp_node *top)
+{
+    for (const vkp_node *above = node->parent; above != top; above = above->parent) {
+        if (rows[above->index] == rows[node->index] && above->timing && above->timing->calls)
+            return true;
+    }
+    return false;
+}
+
+static void flatten_sections(vkp_tree *flat, vkp_node **rows, const vkp_node *top)
+{
+    vkp_node *parent = vkp_tree_counterpart(flat, top);
+    VKP_FOR_EACH_NODE (node, top) {
+        size_t length = vkp_name_length_unsplit(node->name, node->name_length);
+        vkp_node *row = parent ? vkp_tree_child(flat, parent, node->name, length, node->index) : NULL;
+        if (!(rows[node->index] = row))
+            return;
+        vkp_timing timing = node->timing ? *node->timing : (vkp_timing){0};
+        if (is_recursive(rows, node, top)) {
+            timing.total_ns = 0;
+            timing.window = (vkp_window){.calls_per_frame = timing.window.calls_per_frame};
+        }
+        if (node->timing)
+            vkp_tree_add_timing(flat, row, &timing);
+        vkp_tree_add_values(flat, row, node->values, node->value_count);
+    }
+}
+
+vkp_tree *vkp_tree_flatten(const vkp_tree *tree)
+{
+    vkp_tree *flat = vkp_tree_create();
+    vkp_node **rows = calloc(tree->node_count, sizeof *rows); /* by index in the source */
+    if (flat && rows) {
+        flatten_sections(flat, rows, &tree->roots[VKP_FAMILY_CPU_SECTION]);
+        VKP_FOR_EACH_CHILD (device, &tree->roots[VKP_FAMILY_GPU_SECTION])
+            flatten_sections(flat, rows, device);
+    }
+    if (flat && (!rows || flat->arena.failed)) {
+        vkp_tree_destroy(flat);
+        flat = NULL;
+    }
+    free(rows);
+    return flat;
+}
+
 /* What a row is made from. */
 typedef struct draft {
     vkp_timing cpu, gpu;
@@ -55,28 +101,12 @@ static const char *concatenate(vkp_arena *arena, const char *left, const char *b
     return text ? text : "";
 }
 
-/* Whether an enclosing section has this one's row, and so has counted its time already. */
-static bool is_recursive(const join *state, const vkp_node *node, const vkp_node *top)
-{
-    for (const vkp_node *above = node->parent; above != top; above = above->parent) {
-        if (state->rows[above->index] == state->rows[node->index] && above->timing &&
-            above->timing->calls)
-            return true;
-    }
-    return false;
-}
-
 static void add_timing(join *state, const vkp_node *node, const vkp_node *top)
 {
     vkp_node *row = state->rows[node->index];
     draft *into = &state->drafts[row->index];
     vkp_timing *sum = node->family == VKP_FAMILY_GPU_SECTION ? &into->gpu : &into->cpu;
-    vkp_timing timing = *node->timing;
-    if (state->listing == VKP_FLAT && is_recursive(state, node, top)) {
-        timing.total_ns = 0;
-        timing.window = (vkp_window){.calls_per_frame = timing.window.calls_per_frame};
-    }
-    vkp_timing_merge(sum, &timing, &state->names->arena);
+    vkp_timing_merge(sum, node->timing, &state->names->arena);
     if (sum == &into->gpu && into->last_device != top) {
         into->device =
             concatenate(&state->snapshot->arena, into->device ? into->device : "", ", ", top->name);
@@ -88,15 +118,10 @@ static void add_timing(join *state, const vkp_node *node, const vkp_node *top)
 
 static void add_sections(join *state, const vkp_node *top)
 {
-    vkp_node *root = state->rows[top->index] = &state->names->roots[VKP_FAMILY_CPU_SECTION];
+    state->rows[top->index] = &state->names->roots[VKP_FAMILY_CPU_SECTION];
     VKP_FOR_EACH_NODE (node, top) {
-        bool flat = state->listing == VKP_FLAT;
-        size_t length =
-            flat ? vkp_name_length_unsplit(node->name, node->name_length) : node->name_length;
-        vkp_node *parent = flat ? root : state->rows[node->parent->index];
-        /* A source lists its nodes as they were first seen, which is the flat view's order. */
-        state->rows[node->index] =
-            vkp_tree_child(state->names, parent, node->name, length, node->index);
+        state->rows[node->index] = vkp_tree_child(state->names, state->rows[node->parent->index],
+                                                  node->name, node->name_length, node->first_seen_ns);
         if (!state->rows[node->index])
             return;
         if (node->timing)
@@ -168,7 +193,10 @@ vkp_snapshot *vkp_snapshot_create(const vkp_tree *tree, const char *app)
     if (!snapshot)
         return NULL;
     snapshot->app = vkp_arena_copy(&snapshot->arena, app, strlen(app));
-    if (!list(snapshot, tree, VKP_TREE) || !list(snapshot, tree, VKP_FLAT)) {
+    vkp_tree *flat = vkp_tree_flatten(tree);
+    bool listed = flat && list(snapshot, tree, VKP_TREE) && list(snapshot, flat, VKP_FLAT);
+    vkp_tree_destroy(flat);
+    if (!listed) {
         vkp_snapshot_destroy(snapshot);
         return NULL;
     }

@@ -27,6 +27,12 @@ struct vkp_snapshot {
 vkp_snapshot *vkp_snapshot_create(const vkp_tree *tree, const char *app);
 void vkp_snapshot_destroy(vkp_snapshot *snapshot);
 
+/*
+ * A tree's sections by name alone, with recursion counted once in a total. In the result,
+ * `first_seen_ns` only orders the names as the source first had them. NULL when out of memory.
+ */
+vkp_tree *vkp_tree_flatten(const vkp_tree *tree);
+
 /* NULL gives zeroes. */
 vkp_stats vkp_stats_of(const vkp_timing *timing);
 

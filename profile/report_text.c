@@ -3,26 +3,23 @@
 
 #include <inttypes.h>
 
-typedef struct duration_text {
-    char text[24];
-} duration_text;
-
-/* Three significant digits, in the unit that suits. */
-static duration_text duration(double ns)
+vkp_figure vkp_duration_figure(double ns)
 {
-    static const char *const units[] = {"ns", "us", "ms", "s "};
+    static const char *const units[] = {"ns", "us", "ms", "s"};
     size_t unit = 0;
     for (; ns >= 999.5 && unit < 3; unit++)
         ns /= 1000;
     int decimals = !unit || ns >= 99.95 ? 0 : ns >= 9.995 ? 1 : 2;
-    duration_text result;
+    vkp_figure result;
     snprintf(result.text, sizeof result.text, "%.*f %s", decimals, ns, units[unit]);
     return result;
 }
 
 static void print_column(FILE *out, bool known, double ns)
 {
-    fprintf(out, " %9s", known ? duration(ns).text : "-   ");
+    /* The one-letter unit lines up with the others. */
+    bool is_seconds = known && ns >= 999.5e6;
+    fprintf(out, is_seconds ? " %8s " : " %9s", known ? vkp_duration_figure(ns).text : "-   ");
 }
 
 static void print_stats(FILE *out, const vkp_stats *stats)

@@ -116,6 +116,42 @@ paths:
             text/csv; charset=utf-8: {}
         default: {$ref: "#/components/responses/refusal"}
 
+  /profile.folded:
+    get:
+      summary: Folded stacks, for flame graphs
+      parameters:
+        - $ref: "#/components/parameters/app"
+        - $ref: "#/components/parameters/seconds"
+      responses:
+        "200": {$ref: "#/components/responses/text"}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /profile.pb.gz:
+    get:
+      summary: The sections in pprof's format
+      parameters:
+        - $ref: "#/components/parameters/app"
+        - $ref: "#/components/parameters/seconds"
+      responses:
+        "200":
+          description: A gzipped profile.proto, with the sample types calls, cpu and gpu.
+          content:
+            application/gzip: {}
+        default: {$ref: "#/components/responses/refusal"}
+
+  /trace.json:
+    get:
+      summary: The latest samples of each thread and queue
+      parameters:
+        - $ref: "#/components/parameters/app"
+      responses:
+        "200":
+          description: A trace in Chrome's Trace Event Format.
+          content:
+            application/json:
+              schema: {type: object, required: [traceEvents], additionalProperties: true}
+        default: {$ref: "#/components/responses/refusal"}
+
   /shaders.json:
     get:
       summary: What each app's shaders contain
@@ -141,6 +177,12 @@ components:
       description: Only the apps of this name. A name that none has gives an empty result.
       example: game
       schema: {type: string, minLength: 1}
+    seconds:
+      name: seconds
+      in: query
+      description: Waits so long, and gives only what was measured meanwhile.
+      example: 1
+      schema: {type: integer, minimum: 1, maximum: 300}
     pretty:
       name: pretty
       in: query
@@ -157,7 +199,8 @@ components:
     refusal:
       description: >-
         One line that names the cause. 400: an unknown, repeated or invalid parameter. 401: no valid
-        password. 403: a foreign `Host` on loopback. 429: too many wrong passwords. 503: memory or
+        password. 403: a foreign `Host` on loopback. 429: too many wrong passwords, or eight
+        requests are already waiting for their `seconds`. 503: memory or
         descriptors ran out.
       content:
         text/plain; charset=utf-8: {}

@@ -12,7 +12,12 @@ vkp_library(
     ],
     deps = [
         "//collectors/spirv:describe",
+        "//exporter/compare",
+        "//exporter/compare:subtract",
         "//exporter/http",
+        "//exporter/saved",
+        "//exporter/terminal",
+        "//exporter/terminal:top",
         "@vkpulse_system//:volk",
     ],
 )

@@ -2,9 +2,12 @@
 
 #include "exporter/http/address.h"
 
+#include <errno.h>
+#include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* In one write, so that it does not mingle with a measured program's output. */
 __attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments)
@@ -48,6 +51,22 @@ int vkp_next_flag(const vkp_command *command, int count, char **arguments,
     return flag < 0 ? 0 : flag;
 }
 
+int vkp_next_word(const vkp_command *command, int count, char **arguments,
+                  const struct option *flags)
+{
+    static bool flags_have_ended;
+    if (!flags_have_ended && optind < count && !strcmp(arguments[optind], "--")) {
+        flags_have_ended = true;
+        optind++;
+    }
+    if (optind == count)
+        return 0;
+    if (!flags_have_ended && arguments[optind][0] == '-' && arguments[optind][1])
+        return vkp_next_flag(command, count, arguments, flags);
+    optarg = arguments[optind++];
+    return VKP_OPERAND;
+}
+
 uint32_t vkp_flag_number(const vkp_command *command, const char *flag, uint32_t least,
                          uint32_t most)
 {
@@ -77,4 +96,60 @@ const char *vkp_flag_address(const vkp_command *command, const char *flag)
                         "%s takes HOST:PORT or [IPv6]:PORT, with a port up to 65535, not `%s`",
                         flag, optarg);
     return optarg;
+}
+
+/* The plain decimal number in `optarg`, which may end in `unit`; otherwise -1. */
+static double decimal(const char *unit)
+{
+    char *end;
+    double number = strtod(optarg, &end);
+    bool is_plain = end > optarg && end == optarg + strspn(optarg, "0123456789.");
+    return is_plain && (!*end || !strcmp(end, unit)) ? number : -1;
+}
+
+uint64_t vkp_flag_seconds_ns(const vkp_command *command, const char *flag, double least)
+{
+    double seconds = decimal("s");
+    if (seconds < least || seconds > 86400)
+        vkp_usage_error(command, "%s takes seconds from %g to 86400, such as 2.5, not `%s`", flag,
+                        least, optarg);
+    return (uint64_t)(seconds * 1e9);
+}
+
+double vkp_flag_percentage(const vkp_command *command, const char *flag)
+{
+    double percent = decimal("%");
+    if (percent < 0 || percent > 1e6)
+        vkp_usage_error(command, "%s takes a percentage, such as 5%% or 2.5%%, not `%s`", flag,
+                        optarg);
+    if (percent > 0 && percent < 1 && !strchr(optarg, '%'))
+        vkp_usage_error(command, "%s %s is ambiguous: write %g%% or %g%%", flag, optarg, percent,
+                        percent * 100);
+    return percent / 100;
+}
+
+bool vkp_check_folders(const vkp_folder_list *folders)
+{
+    if (folders->count > 1)
+        return true;
+    const char *path = folders->paths[0];
+    int folder = open(path, VKP_OPEN_FOLDER);
+    if (folder >= 0)
+        return !close(folder);
+    /* A folder that the first program will make is fine. */
+    if (errno == ENOENT && !access(dirname(strdupa(path)), X_OK))
+        return true;
+    vkp_complain("cannot use the segment folder %s: %m", path);
+    return false;
+}
+
+bool vkp_print_and_finish(vkp_buffer *text)
+{
+    errno = ENOMEM;
+    bool printed = !text->failed && (!text->length || fwrite(text->data, text->length, 1, stdout)) &&
+                   !fflush(stdout);
+    if (!printed)
+        vkp_complain("cannot write to standard output: %m");
+    vkp_buffer_finish(text);
+    return printed;
 }

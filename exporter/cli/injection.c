@@ -14,7 +14,6 @@
 
 #define LIBRARY "libvkpulse.so.0"
 #define LAYER_LIBRARY "libVkLayer_vkpulse.so"
-#define INSTALLED_LAYER "VK_LAYER_VKPULSE_profiler"
 #define MANIFESTS "vulkan/implicit_layer.d"
 /* Names the one layer that is on, so that of nested runs only the innermost has its own loaded. */
 #define ENABLING_VARIABLE "VKPULSE_RUN_LAYER"
@@ -161,5 +160,5 @@ void vkp_injection_apply(const vkp_injection *injection)
     /* An installed layer stays off, even if a script sets VKPULSE again. */
     unsetenv("VKPULSE");
     vkp_environment_join("VK_LOADER_LAYERS_DISABLE", getenv("VK_LOADER_LAYERS_DISABLE"), ',',
-                         INSTALLED_LAYER);
+                         VKP_INSTALLED_LAYER);
 }

@@ -11,6 +11,8 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#define VKP_INSTALLED_LAYER "VK_LAYER_VKPULSE_profiler"
+
 typedef struct vkp_injection {
     char folder[PATH_MAX]; /* empty if it could not be made */
     char layer_name[64];

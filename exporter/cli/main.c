@@ -8,7 +8,11 @@
 static const vkp_command *const commands[] = {
     &vkp_run_command,
     &vkp_serve_command,
+    &vkp_top_command,
+    &vkp_report_command,
+    &vkp_diff_command,
     &vkp_spirv_command,
+    &vkp_doctor_command,
     NULL,
 };
 
@@ -19,7 +23,10 @@ static void print_help(FILE *out)
           out);
     for (const vkp_command *const *command = commands; *command; command++)
         fprintf(out, "  %-8s %s\n", (*command)->name, (*command)->summary);
-    fputs("\n`vkpulse COMMAND --help` says more, and `vkpulse --version` gives the version.\n",
+    fputs("\nexamples:\n"
+          "  vkpulse run -- vkcube\n"
+          "  vkpulse run --report new.json -- ./bench && vkpulse diff old.json new.json\n"
+          "\n`vkpulse COMMAND --help` says more, and `vkpulse --version` gives the version.\n",
           out);
 }
 
@@ -28,6 +35,11 @@ int main(int count, char **arguments)
     if (count < 2) {
         print_help(stderr);
         return VKP_EXIT_USAGE;
+    }
+    if (count > 2 && !strcmp(arguments[1], "help")) {
+        static char flag[] = "--help";
+        arguments[1] = arguments[2];
+        arguments[2] = flag;
     }
     const char *word = arguments[1];
     if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help")) {

@@ -1,5 +1,6 @@
 #include "exporter/cli/report_file.h"
 
+#include "exporter/saved/source.h"
 #include "profile/replace_file.h"
 
 #include <errno.h>
@@ -27,4 +28,14 @@ bool vkp_report_file_write(const char *path, const vkp_profile *profile)
         vkp_complain("cannot write the report %s: %m", path);
     vkp_buffer_finish(&report);
     return written;
+}
+
+vkp_profile *vkp_open_or_complain(const char *source)
+{
+    vkp_buffer problem = {0};
+    vkp_profile *profile = vkp_source_open(source, &problem);
+    if (!profile)
+        vkp_complain("%s", problem.failed ? "out of memory" : problem.data);
+    vkp_buffer_finish(&problem);
+    return profile;
 }

@@ -11,4 +11,7 @@ void vkp_report_file_check(const vkp_command *command, const char *path);
 /* If it fails it says why, and an old report is left whole. */
 bool vkp_report_file_write(const char *path, const vkp_profile *profile);
 
+/* Opens a saved profile or a URL, as saved/source.h does. If it fails it says why. */
+vkp_profile *vkp_open_or_complain(const char *source);
+
 #endif

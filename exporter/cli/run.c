@@ -6,7 +6,9 @@
 #include "exporter/cli/drivers.h"
 #include "exporter/cli/injection.h"
 #include "exporter/cli/report_file.h"
+#include "exporter/cli/warm_up.h"
 #include "exporter/http/server.h"
+#include "exporter/terminal/tables.h"
 #include "profile/folder.h"
 
 #include <stdio.h>
@@ -19,7 +21,8 @@ enum {
 
 typedef struct settings {
     const char *address; /* NULL for the default, or else any free port */
-    bool no_serve;
+    bool no_serve, quiet;
+    uint64_t warm_up_ns;
     const char *app, *detail, *shaders;
     const char *reports[REPORTS_MAX];
     size_t report_count;
@@ -34,6 +37,7 @@ typedef struct run {
     uint64_t id;
     int hold; /* keeps the run's segments unfolded; -1 if there is no usable folder */
     vkp_registry *registry;
+    vkp_warm_up warm_up;
 } run;
 
 static void read_flags(int count, char **arguments, settings *chosen)
@@ -45,6 +49,8 @@ static void read_flags(int count, char **arguments, settings *chosen)
         {"app", required_argument, NULL, 'a'},
         {"detail", required_argument, NULL, 'd'},
         {"shaders", required_argument, NULL, 's'},
+        {"quiet", no_argument, NULL, 'q'},
+        {"warmup", required_argument, NULL, 'w'},
         {0},
     };
     const vkp_command *command = &vkp_run_command;
@@ -61,6 +67,12 @@ static void read_flags(int count, char **arguments, settings *chosen)
             if (chosen->report_count == REPORTS_MAX)
                 vkp_usage_error(command, "--report may be given at most %d times", REPORTS_MAX);
             chosen->reports[chosen->report_count++] = optarg;
+            break;
+        case 'q':
+            chosen->quiet = true;
+            break;
+        case 'w':
+            chosen->warm_up_ns = vkp_flag_seconds_ns(command, "--warmup", 0);
             break;
         case 'a':
             chosen->app = optarg;
@@ -158,17 +170,41 @@ static void explain_missing_gpu(const vkp_profile *profile)
         vkp_complain("no GPU work was measured: %s", problem);
 }
 
+static void summarise(const vkp_profile *profile)
+{
+    vkp_page page = {.has_colour = vkp_wants_colour(STDERR_FILENO)};
+    vkp_print_summary(&page, profile);
+    if (page.text.length)
+        fwrite(page.text.data, page.text.length, 1, stderr);
+    vkp_buffer_finish(&page.text);
+}
+
+/* NULL if the segments cannot be read. */
+static vkp_profile *read_results(run *state)
+{
+    unsigned needs = VKP_NEEDS_THREADS;
+    for (size_t i = 0; i < state->chosen.report_count; i++)
+        needs |= vkp_format_for_file(state->chosen.reports[i])->needs & VKP_NEEDS_TRACE;
+    vkp_profile *profile = state->registry ? vkp_registry_read(state->registry, needs, NULL) : NULL;
+    if (profile && !vkp_warm_up_leave_out(&state->warm_up, profile)) {
+        vkp_profile_destroy(profile);
+        return NULL;
+    }
+    return profile;
+}
+
 /* Every report is made from one reading, whole, so they agree. Returns whether all were written. */
-static bool report(const run *state)
+static bool report(run *state)
 {
     const settings *chosen = &state->chosen;
-    vkp_profile *profile =
-        state->registry ? vkp_registry_read(state->registry, VKP_NEEDS_THREADS, NULL) : NULL;
+    vkp_profile *profile = read_results(state);
     bool written = profile || !chosen->report_count;
     if (!written)
         vkp_complain("cannot read the segments, so no report is written");
     for (size_t i = 0; profile && i < chosen->report_count; i++)
         written &= vkp_report_file_write(chosen->reports[i], profile);
+    if (profile && !chosen->quiet)
+        summarise(profile);
     explain_missing_gpu(profile);
     vkp_profile_destroy(profile);
     return written;
@@ -184,10 +220,14 @@ static int run_main(int count, char **arguments)
     vkp_injection_init(&state.injection);
     begin_reading(&state);
     vkp_server *server = state.registry && !state.chosen.no_serve ? start_server(&state) : NULL;
+    if (state.registry && state.chosen.warm_up_ns)
+        vkp_warm_up_start(&state.warm_up, state.registry, state.chosen.warm_up_ns);
     vkp_child_run(&child, arguments + optind, set_environment, &state);
+    vkp_warm_up_stop(&state.warm_up);
     vkp_server_stop(server);
     bool reported = child.started && report(&state);
 
+    vkp_profile_destroy(state.warm_up.baseline);
     vkp_registry_destroy(state.registry);
     if (state.hold >= 0)
         vkp_folder_end_run(&state.folder, state.id, state.hold);
@@ -207,8 +247,10 @@ const vkp_command vkp_run_command = {
         "\n"
         "  --listen HOST:PORT    default " VKP_DEFAULT_ADDRESS ", or a free port if that is taken\n"
         "  --no-serve            open no port\n"
-        "  --report FILE         write a report at the end, in the format of its ending, such as\n"
-        "                        .json, .prom, .txt or .csv; may be given several times\n"
+        "  --report FILE         write a report at the end, in the format of its ending: .json,\n"
+        "                        .prom, .txt, .csv, .folded, .pb.gz or .trace.json; repeatable\n"
+        "  --warmup SECONDS      leave the first seconds out of the reports and the summary\n"
+        "  --quiet               print no summary at the end\n"
         "  --app NAME            the `app` label; default: each executable's name\n"
         "  --detail LEVEL        submit, pass (the default) or draw\n"
         "  --shaders MODE        off, static (the default), sampled or exact\n"

@@ -3,7 +3,6 @@
 #include "exporter/http/server.h"
 #include "profile/folder.h"
 
-#include <libgen.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -60,24 +59,12 @@ static void read_flags(int count, char **arguments, settings *chosen)
         vkp_usage_error(command, "serve takes only flags, not `%s`", arguments[optind]);
 }
 
-/* A folder that the first program will make is fine. */
-static bool can_read_folder(const char *path)
-{
-    int folder = open(path, VKP_OPEN_FOLDER);
-    if (folder >= 0)
-        return !close(folder);
-    if (errno == ENOENT && !access(dirname(strdupa(path)), X_OK))
-        return true;
-    vkp_complain("cannot use the segment folder %s: %m", path);
-    return false;
-}
-
 static int serve_main(int count, char **arguments)
 {
     settings chosen = {.server.address = VKP_DEFAULT_ADDRESS};
     vkp_folder_list_defaults(&chosen.folders);
     read_flags(count, arguments, &chosen);
-    if (chosen.folders.count == 1 && !can_read_folder(chosen.folders.paths[0]))
+    if (!vkp_check_folders(&chosen.folders))
         return EXIT_FAILURE;
 
     sigset_t stopping;

@@ -15,6 +15,7 @@ typedef struct vkp_format_options {
     uint32_t depth;      /* only so many levels of sections, of which `section` is the first */
     bool pretty;
     bool brief;               /* without what only a saved profile needs */
+    uint32_t seconds;         /* if not zero, the profile holds only that much of the past */
     uint32_t groups;          /* only these groups of metrics: one bit for each vkp_group */
     const vkp_health *health; /* the exporter's own numbers, if it is serving */
     uint64_t *series;         /* if set, rises by the number of series written */
@@ -27,7 +28,8 @@ enum {
     VKP_TAKES_DEPTH = 4,
     VKP_TAKES_PRETTY = 8,
     VKP_TAKES_GROUPS = 16,
-    VKP_TAKES_BRIEF = 32
+    VKP_TAKES_BRIEF = 32,
+    VKP_TAKES_SECONDS = 64
 };
 
 typedef void vkp_format_function(vkp_buffer *out, const vkp_profile *profile,
@@ -63,5 +65,8 @@ vkp_format_function vkp_write_profile_json;
 vkp_format_function vkp_write_shaders_json;
 vkp_format_function vkp_write_profile_text;
 vkp_format_function vkp_write_profile_csv;
+vkp_format_function vkp_write_folded;
+vkp_format_function vkp_write_pprof;
+vkp_format_function vkp_write_trace_json;
 
 #endif

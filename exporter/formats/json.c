@@ -126,6 +126,14 @@ void vkp_json_real(vkp_json *json, const char *key, double value)
     add_value(json, key, json->real);
 }
 
+void vkp_json_thousandths(vkp_json *json, const char *key, uint64_t value)
+{
+    vkp_json_count(json, key, value / 1000);
+    char digits[] = {'.', (char)('0' + value / 100 % 10), (char)('0' + value / 10 % 10),
+                     (char)('0' + value % 10)};
+    vkp_buffer_add(json->out, digits, sizeof digits);
+}
+
 void vkp_json_boolean(vkp_json *json, const char *key, bool value)
 {
     add_value(json, key, json_boolean(value));
@@ -139,7 +147,7 @@ void vkp_json_string(vkp_json *json, const char *key, const char *text)
 
 void vkp_json_base64(vkp_json *json, const char *key, const void *data, size_t bytes)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    static const char digits[] = VKP_BASE64_DIGITS;
     begin_value(json, key);
     char *at = vkp_buffer_reserve(json->out, (bytes + 2) / 3 * 4 + 2);
     if (!at)

@@ -13,6 +13,8 @@
 
 #include <jansson.h>
 
+#define VKP_BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
 typedef struct vkp_json {
     vkp_buffer *out;
     bool pretty;
@@ -36,6 +38,7 @@ void vkp_json_key(vkp_json *json, const char *text);
 void vkp_json_integer(vkp_json *json, const char *key, int64_t value);
 void vkp_json_count(vkp_json *json, const char *key, uint64_t value); /* at most 2^63 - 1 */
 void vkp_json_real(vkp_json *json, const char *key, double value);    /* 0 unless it is finite */
+void vkp_json_thousandths(vkp_json *json, const char *key, uint64_t value); /* 1250 as 1.250 */
 void vkp_json_boolean(vkp_json *json, const char *key, bool value);
 void vkp_json_string(vkp_json *json, const char *key, const char *text);
 void vkp_json_base64(vkp_json *json, const char *key, const void *data, size_t bytes);

@@ -15,6 +15,7 @@ typedef struct selection {
     const char *path; /* what is left of the one asked for, or NULL once it has been reached */
     uint32_t levels;
     bool brief;
+    bool sums_only; /* in a slow frame, which has no other statistics */
 } selection;
 
 static void write_rounded(vkp_json *json, const char *key, double value_ns)
@@ -59,11 +60,13 @@ static void write_histogram(vkp_json *json, const vkp_histogram *histogram)
     vkp_json_end_object(json);
 }
 
-static void write_timing(vkp_json *json, const vkp_timing *timing, bool brief)
+static void write_timing(vkp_json *json, const vkp_timing *timing, selection chosen)
 {
     vkp_json_count(json, "calls", timing->calls);
     vkp_json_count(json, "total_ns", timing->total_ns);
     vkp_json_count(json, "self_ns", timing->self_ns);
+    if (chosen.sums_only)
+        return;
     vkp_json_count(json, "min_ns", timing->min_ns);
     vkp_json_count(json, "max_ns", timing->max_ns);
     write_rounded(json, "p50_ns", vkp_timing_quantile_ns(timing, 0.5));
@@ -71,7 +74,7 @@ static void write_timing(vkp_json *json, const vkp_timing *timing, bool brief)
     write_rounded(json, "p99_ns", vkp_timing_quantile_ns(timing, 0.99));
     vkp_json_count(json, "last_ns", timing->last_ns);
     write_window(json, timing);
-    if (brief)
+    if (chosen.brief)
         return;
     vkp_json_count(json, "last_end_ns", timing->last_end_ns);
     write_histogram(json, &timing->histogram);
@@ -120,7 +123,7 @@ static void write_children(vkp_json *json, const char *key, const vkp_node *pare
         if (!chosen.brief)
             vkp_json_count(json, "first_seen_unix_ns", node->first_seen_ns);
         if (node->timing)
-            write_timing(json, node->timing, chosen.brief);
+            write_timing(json, node->timing, chosen);
         write_values(json, node);
         if (node->blob)
             vkp_json_base64(json, "blob", node->blob, node->blob_bytes);
@@ -149,10 +152,32 @@ static void write_tree(vkp_json *json, const vkp_tree *tree, selection chosen)
             write_children(json, key, root, chosen);
         } else if (root->timing && !vkp_family_depth(family)) {
             vkp_json_begin_object(json, key);
-            write_timing(json, root->timing, chosen.brief);
+            write_timing(json, root->timing, chosen);
             vkp_json_end_object(json);
         }
     }
+}
+
+static void write_frames(vkp_json *json, const vkp_profile_process *process, selection chosen)
+{
+    vkp_json_count(json, "frame_count", process->frame_count);
+    vkp_json_begin_array(json, "recent_frames_ns");
+    for (uint32_t i = 0; i < process->recent_frame_count; i++)
+        vkp_json_count(json, NULL, process->recent_frames_ns[i]);
+    vkp_json_end_array(json);
+
+    chosen.sums_only = true;
+    vkp_json_begin_array(json, "slow_frames");
+    for (const vkp_slow_frame *frame = process->slow_frames; frame; frame = frame->next) {
+        vkp_json_begin_object(json, NULL);
+        vkp_json_count(json, "number", frame->number);
+        vkp_json_count(json, "end_unix_ns", frame->end_unix_ns);
+        vkp_json_count(json, "duration_ns", frame->duration_ns);
+        vkp_json_boolean(json, "complete", frame->complete);
+        write_tree(json, frame->tree, chosen);
+        vkp_json_end_object(json);
+    }
+    vkp_json_end_array(json);
 }
 
 static void write_process(vkp_json *json, const vkp_profile_process *process, selection chosen)
@@ -162,6 +187,8 @@ static void write_process(vkp_json *json, const vkp_profile_process *process, se
     vkp_json_boolean(json, "running", process->running);
     vkp_json_count(json, "started_unix_ns", process->started_unix_ns);
     vkp_json_count(json, "elapsed_ns", process->elapsed_ns);
+    if (process->frame_count || process->slow_frames)
+        write_frames(json, process, chosen);
     vkp_json_begin_array(json, "threads");
     for (const vkp_profile_thread *thread = process->threads; thread; thread = thread->next) {
         vkp_json_begin_object(json, NULL);
@@ -224,7 +251,7 @@ void vkp_write_profile_json(vkp_buffer *out, const vkp_profile *profile,
     vkp_json_end_object(&json);
 
     selection chosen = {options->section, options->depth ? options->depth : UINT32_MAX,
-                        options->brief};
+                        options->brief, false};
     vkp_json_begin_array(&json, "apps");
     for (const vkp_app *app = profile->apps; app; app = app->next) {
         if (vkp_format_wants_app(options, app))

@@ -1,19 +1,13 @@
 /* The text and CSV reports of a whole profile. */
 #include "exporter/formats/formats.h"
+#include "exporter/formats/titles.h"
 #include "profile/reports.h"
 
 #include <stdlib.h>
 
-/* An app is shown as `name{label=value,...}`, so that those of one name can be told apart. */
 static vkp_snapshot *list_app(const vkp_app *app)
 {
-    vkp_buffer title = {0};
-    vkp_buffer_print(&title, "%s", app->name);
-    for (uint32_t i = 0; i < app->label_count; i++)
-        vkp_buffer_print(&title, "%s%s=%s%s", i ? "," : "{", app->labels[i].name,
-                         app->labels[i].value, i + 1 == app->label_count ? "}" : "");
-    vkp_snapshot *snapshot = title.failed ? NULL : vkp_snapshot_create(app->tree, title.data);
-    vkp_buffer_finish(&title);
+    vkp_snapshot *snapshot = vkp_snapshot_create(app->tree, vkp_app_title_of(app).text);
     if (snapshot)
         snapshot->summary.profiled_ns = app->elapsed_ns;
     return snapshot;

@@ -9,6 +9,7 @@ vkp_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//exporter/compare:subtract",
         "//exporter/formats",
         "//exporter/web",
         "@vkpulse_system//:crypt",

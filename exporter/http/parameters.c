@@ -17,11 +17,21 @@ static bool read_section(const char *value, vkp_format_options *options)
     return *value;
 }
 
+static bool read_number(const char *value, uint32_t most, uint32_t *number)
+{
+    unsigned long given = value[strspn(value, "0123456789")] ? 0 : strtoul(value, NULL, 10);
+    *number = (uint32_t)given;
+    return given >= 1 && given <= most;
+}
+
 static bool read_depth(const char *value, vkp_format_options *options)
 {
-    unsigned long depth = value[strspn(value, "0123456789")] ? 0 : strtoul(value, NULL, 10);
-    options->depth = (uint32_t)depth;
-    return depth >= 1 && depth <= VKP_DEPTH_MAX;
+    return read_number(value, VKP_DEPTH_MAX, &options->depth);
+}
+
+static bool read_seconds(const char *value, vkp_format_options *options)
+{
+    return read_number(value, 300, &options->seconds);
 }
 
 static bool read_switch(const char *value, bool *on)
@@ -64,6 +74,7 @@ static const struct known_parameter {
     {"depth", VKP_TAKES_DEPTH, read_depth, "` must be a whole number from 1 to 128"},
     {"pretty", VKP_TAKES_PRETTY, read_pretty, "` must be empty, 1, true, 0 or false"},
     {"brief", VKP_TAKES_BRIEF, read_brief, "` must be empty, 1, true, 0 or false"},
+    {"seconds", VKP_TAKES_SECONDS, read_seconds, "` must be a whole number from 1 to 300"},
     {"collect[]", VKP_TAKES_GROUPS, read_group, "` must be one of:" VKP_GROUPS(GROUP_NAME)},
 };
 

@@ -1,5 +1,6 @@
 #include "exporter/http/routes.h"
 
+#include "exporter/compare/subtract.h"
 #include "exporter/formats/shaders_json.h"
 #include "exporter/http/negotiation.h"
 #include "exporter/http/parameters.h"
@@ -44,8 +45,16 @@ static void answer_format(const vkp_request *request, const vkp_format *format, 
     vkp_health health;
     vkp_format_options options = {.health = &health, .series = &reply->series};
     vkp_profile *profile = read_for(request, format, &options, &health, reply);
-    if (profile)
-        format->write(&reply->body, profile, &options);
+    if (!profile)
+        return;
+    if (options.seconds && !request->baseline) {
+        reply->baseline = profile;
+        reply->wait_seconds = options.seconds;
+        return;
+    }
+    if (request->baseline)
+        vkp_profile_subtract(profile, request->baseline);
+    format->write(&reply->body, profile, &options);
     vkp_profile_destroy(profile);
 }
 

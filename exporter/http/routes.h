@@ -19,6 +19,7 @@ typedef struct vkp_request {
     const char *accept; /* or NULL */
     const vkp_parameter *parameters;
     size_t parameter_count;
+    const vkp_profile *baseline; /* of the reply that asked to wait, once that time has passed */
 } vkp_request;
 
 typedef struct vkp_reply {
@@ -26,6 +27,10 @@ typedef struct vkp_reply {
     const char *content_type;
     vkp_buffer body;
     uint64_t series; /* not zero for a scrape */
+
+    /* If set, there is no answer yet: ask again with this, which is the caller's, after the wait. */
+    vkp_profile *baseline;
+    uint32_t wait_seconds;
 } vkp_reply;
 
 /* Fills in a reply whose body is empty. */

@@ -2,6 +2,7 @@
 
 #include "exporter/http/clients.h"
 #include "exporter/http/credentials.h"
+#include "exporter/http/delays.h"
 #include "exporter/http/negotiation.h"
 #include "exporter/http/routes.h"
 #include "profile/clock.h"
@@ -34,6 +35,7 @@ struct vkp_server {
     vkp_credentials *credentials;
     vkp_buffer certificate, key;
     vkp_clients clients;
+    vkp_delays delays;
 };
 
 typedef struct query {
@@ -87,7 +89,7 @@ static vkp_verdict authenticate(vkp_server *server, struct MHD_Connection *conne
 }
 
 static void answer(vkp_server *server, struct MHD_Connection *connection, const char *method,
-                   const char *path, vkp_reply *reply)
+                   const char *path, const vkp_profile *baseline, vkp_reply *reply)
 {
     const char *host = header(connection, "Host");
     if (!vkp_listener_accepts_host(&server->listener, host)) {
@@ -108,7 +110,7 @@ static void answer(vkp_server *server, struct MHD_Connection *connection, const 
     else
         vkp_routes_answer(&(vkp_request){server->registry, method, path,
                                          header(connection, "Accept"), found.parameters,
-                                         found.count},
+                                         found.count, baseline},
                           reply);
 }
 
@@ -173,7 +175,19 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
 
     uint64_t started_ns = vkp_monotonic_ns();
     vkp_reply reply = {.body = vkp_clients_take_spare(&server->clients)};
-    answer(server, connection, method, path, &reply);
+    vkp_profile *baseline = vkp_delays_end(&server->delays, connection);
+    answer(server, connection, method, path, baseline, &reply);
+    vkp_profile_destroy(baseline);
+    if (reply.baseline && !has_body &&
+        vkp_delays_begin(&server->delays, connection, reply.baseline, reply.wait_seconds)) {
+        vkp_clients_recycle(&server->clients, &reply.body);
+        return MHD_YES;
+    }
+    if (reply.baseline) {
+        vkp_profile_destroy(reply.baseline);
+        vkp_reply_text(&reply, MHD_HTTP_TOO_MANY_REQUESTS,
+                       "cannot wait for `seconds`: too many requests do, or this one has a body", "", "");
+    }
     bool is_compressed = compress(server, connection, &reply.body);
     if (reply.body.failed) {
         vkp_buffer_finish(&reply.body);
@@ -188,10 +202,12 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
 static void on_request_end(void *user, struct MHD_Connection *connection, void **state,
                            enum MHD_RequestTerminationCode why)
 {
-    (void)connection, (void)why;
+    (void)why;
+    vkp_server *server = user;
     vkp_client *client = *state;
+    vkp_profile_destroy(vkp_delays_end(&server->delays, connection));
     if (client)
-        vkp_clients_recycle(user, &client->body);
+        vkp_clients_recycle(&server->clients, &client->body);
 }
 
 static void on_connection(void *user, struct MHD_Connection *connection, void **client,
@@ -274,13 +290,14 @@ static bool start_daemon(vkp_server *server, unsigned timeout_seconds)
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     /* clang-format off */
     server->daemon = MHD_start_daemon(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC | (server->key.data ? MHD_USE_TLS : 0),
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME |
+            (server->key.data ? MHD_USE_TLS : 0),
         0, NULL, NULL, on_request, server,
         MHD_OPTION_LISTEN_SOCKET, server->listener.socket,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)VKP_CLIENT_PLACES,
         MHD_OPTION_CONNECTION_TIMEOUT, timeout_seconds,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, &server->clients,
-        MHD_OPTION_NOTIFY_COMPLETED, on_request_end, &server->clients,
+        MHD_OPTION_NOTIFY_COMPLETED, on_request_end, server,
         MHD_OPTION_ARRAY, tls,
         MHD_OPTION_END);
     /* clang-format on */
@@ -313,6 +330,7 @@ vkp_server *vkp_server_start(const vkp_server_options *options, vkp_registry *re
         return NULL;
     }
     server->registry = registry;
+    vkp_delays_init(&server->delays);
     int error = start(server, options, problem);
     if (error)
         vkp_server_stop(server);
@@ -324,6 +342,7 @@ void vkp_server_stop(vkp_server *server)
 {
     if (!server)
         return;
+    vkp_delays_cancel(&server->delays);
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
     vkp_clients_finish(&server->clients);

@@ -43,7 +43,8 @@ static void flatten_sections(vkp_tree *flat, vkp_node **rows, const vkp_node *to
     vkp_node *parent = vkp_tree_counterpart(flat, top);
     VKP_FOR_EACH_NODE (node, top) {
         size_t length = vkp_name_length_unsplit(node->name, node->name_length);
-        vkp_node *row = parent ? vkp_tree_child(flat, parent, node->name, length, node->index) : NULL;
+        vkp_node *row =
+            parent ? vkp_tree_child(flat, parent, node->name, length, node->index) : NULL;
         if (!(rows[node->index] = row))
             return;
         vkp_timing timing = node->timing ? *node->timing : (vkp_timing){0};
@@ -120,8 +121,9 @@ static void add_sections(join *state, const vkp_node *top)
 {
     state->rows[top->index] = &state->names->roots[VKP_FAMILY_CPU_SECTION];
     VKP_FOR_EACH_NODE (node, top) {
-        state->rows[node->index] = vkp_tree_child(state->names, state->rows[node->parent->index],
-                                                  node->name, node->name_length, node->first_seen_ns);
+        state->rows[node->index] =
+            vkp_tree_child(state->names, state->rows[node->parent->index], node->name,
+                           node->name_length, node->first_seen_ns);
         if (!state->rows[node->index])
             return;
         if (node->timing)

@@ -146,7 +146,8 @@ bool vkp_check_folders(const vkp_folder_list *folders)
 bool vkp_print_and_finish(vkp_buffer *text)
 {
     errno = ENOMEM;
-    bool printed = !text->failed && (!text->length || fwrite(text->data, text->length, 1, stdout)) &&
+    bool printed = !text->failed &&
+                   (!text->length || fwrite(text->data, text->length, 1, stdout)) &&
                    !fflush(stdout);
     if (!printed)
         vkp_complain("cannot write to standard output: %m");

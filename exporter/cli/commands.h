@@ -20,7 +20,8 @@ typedef struct vkp_command {
     int (*main)(int count, char **arguments);
 } vkp_command;
 
-extern const vkp_command vkp_run_command, vkp_serve_command, vkp_spirv_command, vkp_top_command, vkp_report_command, vkp_diff_command, vkp_doctor_command;
+extern const vkp_command vkp_run_command, vkp_serve_command, vkp_spirv_command, vkp_top_command,
+    vkp_report_command, vkp_diff_command, vkp_doctor_command;
 
 /* Writes `vkpulse: ...` as a line on standard error. */
 __attribute__((format(printf, 1, 2))) void vkp_complain(const char *format, ...);

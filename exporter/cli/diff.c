@@ -119,21 +119,22 @@ const vkp_command vkp_diff_command = {
     .name = "diff",
     .summary = "compare profiles, and fail on a regression",
     .main = diff_main,
-    .help = "usage: vkpulse diff [FLAGS] OLD NEW\n"
-            "       vkpulse diff [FLAGS] OLD... --vs NEW...\n"
-            "\n"
-            "Lists what got slower or faster, appeared or vanished, per frame or per call.\n"
-            "Exits with 0 for no regression, 1 for one, and 2 for an error or nothing comparable.\n"
-            "\n"
-            "  --vs                  ends the old runs; several a side show the noise between runs\n"
-            "  --fail-above PERCENT  the least change that counts; default 5%\n"
-            "  --min-share PERCENT   a section with less of the time cannot fail; default 1%\n"
-            "  --mean                judge means; by default the slowest fifth of calls is left out\n"
-            "  --app NAME            only the apps of this name\n"
-            "  --limit N             list N changes, and any further regressions; default 30\n"
-            "  --markdown            print for a pull request\n"
-            "\n"
-            "examples:\n"
-            "  vkpulse diff base.json new.json --fail-above 5%\n"
-            "  vkpulse diff --markdown base-*.json --vs new-*.json >comment.md\n",
+    .help =
+        "usage: vkpulse diff [FLAGS] OLD NEW\n"
+        "       vkpulse diff [FLAGS] OLD... --vs NEW...\n"
+        "\n"
+        "Lists what got slower or faster, appeared or vanished, per frame or per call.\n"
+        "Exits with 0 for no regression, 1 for one, and 2 for an error or nothing comparable.\n"
+        "\n"
+        "  --vs                  ends the old runs; several a side show the noise between runs\n"
+        "  --fail-above PERCENT  the least change that counts; default 5%\n"
+        "  --min-share PERCENT   a section with less of the time cannot fail; default 1%\n"
+        "  --mean                judge means; by default the slowest fifth of calls is left out\n"
+        "  --app NAME            only the apps of this name\n"
+        "  --limit N             list N changes, and any further regressions; default 30\n"
+        "  --markdown            print for a pull request\n"
+        "\n"
+        "examples:\n"
+        "  vkpulse diff base.json new.json --fail-above 5%\n"
+        "  vkpulse diff --markdown base-*.json --vs new-*.json >comment.md\n",
 };

@@ -173,7 +173,8 @@ static void check_folder(examination *state)
 static bool is_served_by_us(const char *address)
 {
     vkp_buffer url = {0}, body = {0}, problem = {0};
-    vkp_buffer_print(&url, "http://%s%s/-/healthy", *address == ':' ? VKP_DEFAULT_HOST : "", address);
+    vkp_buffer_print(&url, "http://%s%s/-/healthy", *address == ':' ? VKP_DEFAULT_HOST : "",
+                     address);
     setenv("no_proxy", "*", 1); /* the port is this machine's */
     bool is_ours = !url.failed && vkp_fetch(url.data, PATIENCE_SECONDS, &body, &problem) &&
                    body.length && memmem(body.data, body.length, "vkpulse", strlen("vkpulse"));
@@ -191,7 +192,8 @@ static void check_port(examination *state, const char *address)
         close(listener.socket);
         say(state, GOOD, "port", "%s is free for `vkpulse serve`", address);
     } else if (errno != EADDRINUSE) {
-        say(state, BAD, "port", "%s\ngive --listen an address of this machine, with a port above 1023",
+        say(state, BAD, "port",
+            "%s\ngive --listen an address of this machine, with a port above 1023",
             problem.length ? problem.data : address);
     } else if (is_served_by_us(address)) {
         say(state, GOOD, "port", "vkpulse is serving at %s", address);
@@ -211,7 +213,8 @@ static int doctor_main(int count, char **arguments)
     while (vkp_next_flag(&vkp_doctor_command, count, arguments, flags))
         address = vkp_flag_address(&vkp_doctor_command, "--listen");
     if (optind < count)
-        vkp_usage_error(&vkp_doctor_command, "doctor takes only flags, not `%s`", arguments[optind]);
+        vkp_usage_error(&vkp_doctor_command, "doctor takes only flags, not `%s`",
+                        arguments[optind]);
 
     vkp_reader_guard_against_truncation();
     examination state = {.page.has_colour = vkp_wants_colour(STDOUT_FILENO)};

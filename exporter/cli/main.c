@@ -6,14 +6,8 @@
 #include <vkpulse/version.h>
 
 static const vkp_command *const commands[] = {
-    &vkp_run_command,
-    &vkp_serve_command,
-    &vkp_top_command,
-    &vkp_report_command,
-    &vkp_diff_command,
-    &vkp_spirv_command,
-    &vkp_doctor_command,
-    NULL,
+    &vkp_run_command,  &vkp_serve_command, &vkp_top_command,    &vkp_report_command,
+    &vkp_diff_command, &vkp_spirv_command, &vkp_doctor_command, NULL,
 };
 
 static void print_help(FILE *out)

@@ -134,8 +134,7 @@ const vkp_command vkp_report_command = {
     .help = "usage: vkpulse report [FLAGS] FILE|URL\n"
             "\n"
             "Prints a saved .json profile, standard input (-) or an exporter's, or converts it.\n"
-            "\n" VKP_VIEW_HELP
-            "  --threads             CPU sections for each thread\n"
+            "\n" VKP_VIEW_HELP "  --threads             CPU sections for each thread\n"
             "  --slow-frames N       explain each app's N slowest frames; default 3\n"
             "  --app NAME            only the apps of this name\n"
             "  --format FORMAT       print json, prom, txt, csv, folded or pb.gz instead\n"

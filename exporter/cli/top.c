@@ -73,7 +73,8 @@ static bool print_tables(settings *chosen)
     for (uint32_t printed = 1;; printed++) {
         vkp_page page = {0};
         vkp_buffer_add_text(&page.text, printed > 1 ? "\n" : "");
-        vkp_print_profile(&page, feed->recent ? feed->recent : feed->totals, &chosen->view.options, 0);
+        vkp_print_profile(&page, feed->recent ? feed->recent : feed->totals, &chosen->view.options,
+                          0);
         if (!vkp_print_and_finish(&page.text))
             return false;
         if (printed >= chosen->count)
@@ -117,19 +118,19 @@ const vkp_command vkp_top_command = {
     .name = "top",
     .summary = "watch apps, sections, passes and pipelines live",
     .main = top_main,
-    .help = "usage: vkpulse top [FLAGS] [URL]\n"
-            "\n"
-            "Shows this machine's measured programs, or an exporter's. Piped, it prints a table.\n"
-            "\n" VKP_VIEW_HELP
-            "  --app NAME            only the apps of this name\n"
-            "  --dir DIR             the segment folder; default: as for `vkpulse serve`\n"
-            "  --interval SECONDS    between readings; default 1\n"
-            "  --count N             end after N readings; default: never, or 1 if piped\n"
-            "\n"
-            "keys: arrows and Page Up and Down move; Left, Right and Space fold; s sorts; f flattens;\n"
-            "      / searches; c shows totals instead of the latest interval; p pauses; q quits\n"
-            "\n"
-            "examples:\n"
-            "  vkpulse top\n"
-            "  vkpulse top http://render-07:10464 --flat\n",
+    .help =
+        "usage: vkpulse top [FLAGS] [URL]\n"
+        "\n"
+        "Shows this machine's measured programs, or an exporter's. Piped, it prints a table.\n"
+        "\n" VKP_VIEW_HELP "  --app NAME            only the apps of this name\n"
+        "  --dir DIR             the segment folder; default: as for `vkpulse serve`\n"
+        "  --interval SECONDS    between readings; default 1\n"
+        "  --count N             end after N readings; default: never, or 1 if piped\n"
+        "\n"
+        "keys: arrows and Page Up and Down move; Left, Right and Space fold; s sorts; f flattens;\n"
+        "      / searches; c shows totals instead of the latest interval; p pauses; q quits\n"
+        "\n"
+        "examples:\n"
+        "  vkpulse top\n"
+        "  vkpulse top http://render-07:10464 --flat\n",
 };

@@ -90,7 +90,8 @@ static vkp_observation observation_of(const collecting *state, const vkp_node *n
     if (follows_frames(node->timing, state->frames)) {
         /* The frame that is open at either end of a run has calls, but is not counted. */
         double rate = executions(node) / state->frames, whole = round(rate);
-        seen.factors[VKP_PER_FRAME] = fabs(rate - whole) <= 2 * whole / state->frames ? whole : rate;
+        seen.factors[VKP_PER_FRAME] =
+            fabs(rate - whole) <= 2 * whole / state->frames ? whole : rate;
     }
     seen.share = ratio(seen.mean.value * executions(node), kind_ns);
     seen.weight = ratio(seen.mean.value * executions(node), state->whole_ns);
@@ -249,9 +250,9 @@ void vkp_comparison_add(vkp_comparison *comparison, vkp_side side, const vkp_pro
         /* Labels count only where they tell apps apart: one may hold the number of the build. */
         vkp_app_title title = vkp_app_title_of(app);
         collecting state = {.comparison = comparison, .side = side, .tree = app->tree};
-        state.app = observe(&state, NULL, VKP_MEASURE_APP,
-                            has_namesake(profile, app) ? title.text : app->name,
-                            &(vkp_observation){0});
+        state.app =
+            observe(&state, NULL, VKP_MEASURE_APP,
+                    has_namesake(profile, app) ? title.text : app->name, &(vkp_observation){0});
         if (state.app)
             collect_app(&state);
     }

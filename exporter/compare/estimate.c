@@ -15,6 +15,7 @@ static double square(double value)
 /* What the buckets say of the fastest calls and of the rest. */
 typedef struct split {
     double kept_low, kept_high, rest_low, rest_high; /* limits on the sums */
+    double rounding; /* the variance of the first sum, if each bucket's calls lie anywhere in it */
     double sum, squares; /* of all calls, with each of the rest counted as the slowest one kept */
 } split;
 
@@ -34,6 +35,7 @@ static split split_histogram(const vkp_timing *timing, uint64_t kept)
         kept -= MIN(kept, histogram->counts[i]);
         result.kept_low += inside * low;
         result.kept_high += inside * high;
+        result.rounding += square(inside * (high - low)) / 12;
         result.rest_low += (all - inside) * low;
         result.rest_high += (all - inside) * high;
         result.sum += all * middle;
@@ -57,7 +59,7 @@ static vkp_estimate estimate_fastest(const vkp_timing *timing, uint64_t kept)
 
     double scatter = MAX(parts.squares - square(parts.sum) / calls, 0);
     double sampling = kept > 1 ? scatter / (count * (count - 1)) : 0;
-    double rounding = square((high - low) / count) / 12;
+    double rounding = MIN(parts.rounding, square(high - low) / 12) / square(count);
     return (vkp_estimate){value, sampling + rounding + square(LONE_CALL_NOISE * value / calls) +
                                      square(CLOCK_NOISE_NS)};
 }

@@ -186,7 +186,8 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
     if (reply.baseline) {
         vkp_profile_destroy(reply.baseline);
         vkp_reply_text(&reply, MHD_HTTP_TOO_MANY_REQUESTS,
-                       "cannot wait for `seconds`: too many requests do, or this one has a body", "", "");
+                       "cannot wait for `seconds`: too many requests do, or this one has a body",
+                       "", "");
     }
     bool is_compressed = compress(server, connection, &reply.body);
     if (reply.body.failed) {

@@ -138,8 +138,8 @@ static void explain(yajl_handle parser, const parsing *state, yajl_status status
 bool vkp_document_parse(vkp_document *document, const char *text, size_t bytes, vkp_buffer *problem)
 {
     static const yajl_callbacks callbacks = {
-        on_null, on_boolean, NULL, NULL, on_number, on_string, on_object, on_key, on_end, on_array,
-        on_end,
+        on_null,   on_boolean, NULL,   NULL,     on_number, on_string,
+        on_object, on_key,     on_end, on_array, on_end,
     };
     *document = (vkp_document){0};
     size_t start = bytes >= 3 && !memcmp(text, BYTE_ORDER_MARK, 3) ? 3 : 0, first = start;

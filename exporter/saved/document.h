@@ -47,8 +47,8 @@ void vkp_document_finish(vkp_document *document);
 vkp_value *vkp_value_member(vkp_value *object, const char *key);
 
 /* The container may be NULL. */
-#define VKP_FOR_EACH_VALUE(value, container)                                                \
-    for (vkp_value * (value) = (container) ? (container) + 1 : NULL;                        \
+#define VKP_FOR_EACH_VALUE(value, container)                         \
+    for (vkp_value * (value) = (container) ? (container) + 1 : NULL; \
          (value) && (value) < (container) + (container)->span; (value) += (value)->span)
 
 #endif

@@ -54,7 +54,8 @@ bool vkp_fetch(const char *url, long patience_seconds, vkp_buffer *body, vkp_buf
     FIND(library, curl_easy_getinfo)(request, CURLINFO_RESPONSE_CODE, &status);
     FIND(library, curl_easy_cleanup)(request);
     if (result != CURLE_OK)
-        vkp_buffer_print(problem, "cannot be fetched: %s", FIND(library, curl_easy_strerror)(result));
+        vkp_buffer_print(problem, "cannot be fetched: %s",
+                         FIND(library, curl_easy_strerror)(result));
     else if (status != 200)
         explain_status(status, body, problem);
     return result == CURLE_OK && status == 200;

@@ -57,8 +57,9 @@ static void load_recent_frames(vkp_loading *loading, vkp_value *object,
         return;
     process->frame_count = vkp_load_count(loading, object, "frame_count");
     vkp_buffer durations = {0};
-    vkp_load_counts(
-        loading, vkp_load_required(loading, object, "recent_frames_ns", VKP_VALUE_ARRAY), &durations);
+    vkp_load_counts(loading,
+                    vkp_load_required(loading, object, "recent_frames_ns", VKP_VALUE_ARRAY),
+                    &durations);
     if (durations.length)
         process->recent_frames_ns = vkp_arena_copy(arena, durations.data, durations.length);
     process->recent_frame_count = (uint32_t)(durations.length / sizeof(uint64_t));

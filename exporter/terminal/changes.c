@@ -105,8 +105,13 @@ static void print_change(const printing *state, const vkp_measure *measure)
     vkp_figure change = change_of(measure), noise = relative(measure, "", measure->noise);
     vkp_figure old = value_of(measure, VKP_OLD), new = value_of(measure, VKP_NEW);
     const char *const cells[CELLS] = {
-        measure->regressed ? "REGRESSED" : word, change.text, noise.text, old.text, new.text,
-        bases[measure->basis], kind_names[measure->kind],
+        measure->regressed ? "REGRESSED" : word,
+        change.text,
+        noise.text,
+        old.text,
+        new.text,
+        bases[measure->basis],
+        kind_names[measure->kind],
     };
     add_cells(state, cells, measure->regressed ? VKP_RED : changes[measure->change].style);
     add_name(state, measure);
@@ -119,9 +124,9 @@ static void print_table(const printing *state, uint32_t limit)
                                                 "new",     "basis",  "kind"};
     const vkp_comparison *comparison = state->comparison;
     add_cells(state, headings, VKP_PLAIN);
-    vkp_buffer_add_text(state->out, state->markdown
-                                        ? "name |\n| --- | --: | --: | --: | --: | --- | --- | --- |\n"
-                                        : "name\n");
+    vkp_buffer_add_text(
+        state->out,
+        state->markdown ? "name |\n| --- | --: | --: | --: | --: | --- | --- | --- |\n" : "name\n");
     size_t left_out = 0;
     bool is_unsure = false;
     for (size_t i = 0; i < comparison->change_count; i++) {

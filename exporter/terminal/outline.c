@@ -96,8 +96,9 @@ static void add_children(const outlining *state, const vkp_row *parent, const ch
     if (options->depth && parent->depth > options->depth)
         return;
     vkp_buffer list = {0};
-    VKP_FOR_EACH_CHILD (node, parent->node) {
-        if (is_shown(state, node, filter))
+    for (const vkp_node *node = parent->node->first_child; node;
+         node = options->by_path ? vkp_node_next(node, parent->node) : node->next_sibling) {
+        if (options->by_path ? rank_of(node, VKP_BY_SELF) > 0 : is_shown(state, node, filter))
             vkp_buffer_add(&list, &(candidate){node, rank_of(node, options->order)},
                            sizeof(candidate));
     }
@@ -109,7 +110,7 @@ static void add_children(const outlining *state, const vkp_row *parent, const ch
         const vkp_node *node = children[shown].node;
         vkp_row row = row_below(parent, VKP_ROW_NODE, node);
         state->outline->has_estimates |= vkp_node_untimed_ns(node) > 0;
-        if (add_row(state, &row))
+        if (add_row(state, &row) && !options->by_path)
             add_children(state, &row, filter && strcasestr(node->name, filter) ? NULL : filter);
     }
     if (shown < count) {
@@ -163,7 +164,8 @@ void vkp_outline_add(vkp_outline *outline, const vkp_app *app, const vkp_outline
 {
     outlining state = {outline, options, options->with_idle && app->running_count};
     vkp_app_title title = vkp_app_title_of(app);
-    vkp_row row = {.app = app, .key = vkp_hash(title.text, strlen(title.text), 0), .can_fold = true};
+    vkp_row row = {
+        .app = app, .key = vkp_hash(title.text, strlen(title.text), 0), .can_fold = true};
     if (!add_row(&state, &row))
         return;
 

@@ -26,8 +26,9 @@ const char *vkp_order_name(vkp_order order);
 
 typedef struct vkp_outline_options {
     bool flat;
-    bool by_thread;    /* a group of CPU sections for each thread */
-    bool with_idle;    /* also a running app's nodes that have no calls */
+    bool by_path;   /* as flat, but nothing is summed, and only what has self time is a row */
+    bool by_thread; /* a group of CPU sections for each thread */
+    bool with_idle; /* also a running app's nodes that have no calls */
     vkp_order order;
     const char *filter;    /* only names that hold this, in any case, and those above and below */
     uint32_t depth;        /* the most levels in a group, or zero */

@@ -11,7 +11,7 @@ static const struct column {
     const char *heading;
     unsigned width;
 } columns[VKP_COLUMNS] = {
-    {"share", 6}, {"calls", 9},      {"total", 9}, {"estimate", 9}, {"self", 9},
+    {"share", 7}, {"calls", 9},      {"total", 9}, {"estimate", 9}, {"self", 9},
     {"mean", 9},  {"per frame", 10}, {"p99", 9},   {"max", 9},
 };
 
@@ -29,14 +29,17 @@ vkp_layout vkp_layout_choose(const vkp_outline *outline, const vkp_outline_optio
         VKP_COLUMN_P99,   VKP_COLUMN_MAX,  VKP_COLUMN_TOTAL,
     };
     static const vkp_column by_worth[] = {
-        VKP_COLUMN_SHARE, VKP_COLUMN_CALLS, VKP_COLUMN_MEAN, VKP_COLUMN_ESTIMATE, VKP_COLUMN_PER_FRAME,
-        VKP_COLUMN_SELF,  VKP_COLUMN_TOTAL, VKP_COLUMN_P99,  VKP_COLUMN_MAX,
+        VKP_COLUMN_SHARE,    VKP_COLUMN_CALLS,     VKP_COLUMN_MEAN,
+        VKP_COLUMN_ESTIMATE, VKP_COLUMN_PER_FRAME, VKP_COLUMN_SELF,
+        VKP_COLUMN_TOTAL,    VKP_COLUMN_P99,       VKP_COLUMN_MAX,
     };
     bool has_frames = false;
     for (size_t i = 0; i < vkp_outline_count(outline) && !has_frames; i++)
         has_frames = frames_of(vkp_outline_row(outline, i)->app);
 
-    vkp_layout layout = {.columns = 1u << of_order[options->order], .flat = options->flat};
+    vkp_layout layout = {.columns = 1u << of_order[options->order],
+                         .flat = options->flat || options->by_path,
+                         .with_paths = options->by_path};
     unsigned used = columns[of_order[options->order]].width;
     for (size_t i = 0; i < VKP_COLUMNS; i++) {
         vkp_column column = by_worth[i];
@@ -111,10 +114,10 @@ static void print_bound(vkp_buffer *out, const vkp_app *app)
         [VKP_BOUND_PRESENTATION] = "presentation",
     };
     double elapsed_ns = (double)bound.elapsed_ns;
-    vkp_buffer_print(
-        out, ", bound by %s (GPU busy %.0f%%, waiting %.0f%%)", names[bound.by],
-        100 * (double)bound.gpu_busy_ns / elapsed_ns,
-        100 * ((double)bound.gpu_wait_ns + (double)bound.present_wait_ns) / elapsed_ns);
+    vkp_buffer_print(out, ", bound by %s (GPU busy %.0f%%, waiting %.0f%%)", names[bound.by],
+                     100 * (double)bound.gpu_busy_ns / elapsed_ns,
+                     100 * ((double)bound.gpu_wait_ns + (double)bound.present_wait_ns) /
+                         elapsed_ns);
 }
 
 static void print_losses(vkp_buffer *out, const vkp_node *root, const char *what)
@@ -134,8 +137,9 @@ static void print_app(vkp_buffer *out, const vkp_app *app)
     if (app->running_count > 1)
         vkp_buffer_print(out, " in %u processes", app->running_count);
     if (frames && frames->total_ns)
-        vkp_buffer_print(out, ", %s frames/s",
-                         vkp_count_figure(1e9 * (double)frames->calls / (double)frames->total_ns).text);
+        vkp_buffer_print(
+            out, ", %s frames/s",
+            vkp_count_figure(1e9 * (double)frames->calls / (double)frames->total_ns).text);
     print_bound(out, app);
     print_losses(out, &app->tree->roots[VKP_FAMILY_DROPPED], "dropped sample");
     print_losses(out, &app->tree->roots[VKP_FAMILY_TIMING_ERROR], "timing error");
@@ -158,7 +162,8 @@ static void print_group(vkp_buffer *out, const vkp_row *row)
 
 void vkp_row_print(vkp_buffer *out, const vkp_row *row, const vkp_layout *layout)
 {
-    bool has_numbers = row->kind == VKP_ROW_NODE || (row->kind == VKP_ROW_GROUP && row->node->timing);
+    bool has_numbers =
+        row->kind == VKP_ROW_NODE || (row->kind == VKP_ROW_GROUP && row->node->timing);
     for (int column = 0; row->kind != VKP_ROW_APP && column < VKP_COLUMNS; column++) {
         if (layout->columns >> column & 1)
             add_cell(out, column, has_numbers ? cell_of(row, column, layout->flat).text : "");
@@ -173,6 +178,8 @@ void vkp_row_print(vkp_buffer *out, const vkp_row *row, const vkp_layout *layout
         print_group(out, row);
     else if (row->kind == VKP_ROW_MORE)
         vkp_buffer_print(out, "... and %u more", row->more);
+    else if (layout->with_paths)
+        vkp_buffer_add_path(out, row->node);
     else
         vkp_buffer_add(out, row->node->name, row->node->name_length);
 }

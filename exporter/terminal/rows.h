@@ -19,7 +19,7 @@ typedef enum vkp_column {
 
 typedef struct vkp_layout {
     unsigned columns; /* a bit for each */
-    bool flat;
+    bool flat, with_paths;
     bool marks_folds; /* with + and - */
 } vkp_layout;
 

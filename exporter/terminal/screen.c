@@ -101,7 +101,8 @@ static void draw_status(screen *state)
     draw_line(state, 0, A_BOLD);
 
     if (state->is_typing)
-        vkp_buffer_print(&state->line, "search: %s_  (Enter keeps it, Esc drops it)", state->search);
+        vkp_buffer_print(&state->line, "search: %s_  (Enter keeps it, Esc drops it)",
+                         state->search);
     else if (feed->problem.length)
         vkp_buffer_print(&state->line, "not current: %s", feed->problem.data);
     else
@@ -156,7 +157,8 @@ static void fold(screen *state, int key)
         vkp_map_put(&state->folded, row->key, 1);
     } else if (key == KEY_LEFT) {
         size_t parent = state->selected;
-        while (parent && row->depth && vkp_outline_row(&state->outline, parent)->depth >= row->depth)
+        while (parent && row->depth &&
+               vkp_outline_row(&state->outline, parent)->depth >= row->depth)
             parent--;
         select_row(state, (ptrdiff_t)parent);
     }
@@ -207,7 +209,8 @@ static void obey(screen *state, int key)
     else if (key == KEY_LEFT || key == KEY_RIGHT || key == ' ' || key == '\n')
         fold(state, key);
     else if (key == 's' || key == 'S')
-        state->options.order = (state->options.order + (key == 's' ? 1 : VKP_ORDERS - 1)) % VKP_ORDERS;
+        state->options.order =
+            (state->options.order + (key == 's' ? 1 : VKP_ORDERS - 1)) % VKP_ORDERS;
     else if (key == 'f')
         state->options.flat = !state->options.flat;
     else if (key == 'c')

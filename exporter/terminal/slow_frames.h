@@ -6,6 +6,7 @@
 #include "profile/profile.h"
 
 /* At most `count` of them, from all its processes, with at most `cause_count` lines below each. */
-void vkp_print_slow_frames(vkp_page *page, const vkp_app *app, uint32_t count, uint32_t cause_count);
+void vkp_print_slow_frames(vkp_page *page, const vkp_app *app, uint32_t count,
+                           uint32_t cause_count);
 
 #endif

@@ -8,9 +8,9 @@
 enum {
     CAUSES = 5,
     SUMMARY_APPS = 3,
-    SUMMARY_ROWS = 4,
+    SUMMARY_ROWS = 3,
     SUMMARY_CAUSES = 2,
-    SUMMARY_WIDTH = 44,
+    SUMMARY_WIDTH = 45,
     STUTTER_FACTOR = 3 /* the summary mentions a frame that took so many medians */
 };
 
@@ -72,7 +72,7 @@ static bool is_among_longest(const vkp_profile *profile, const vkp_app *app)
 void vkp_print_summary(vkp_page *page, const vkp_profile *profile)
 {
     static const vkp_outline_options options = {
-        .flat = true, .order = VKP_BY_SELF, .limit = SUMMARY_ROWS};
+        .by_path = true, .order = VKP_BY_SELF, .limit = SUMMARY_ROWS};
     unsigned left_out = 0;
     for (const vkp_app *app = profile->apps; app; app = app->next) {
         if (!is_among_longest(profile, app)) {

@@ -5,7 +5,8 @@
 #include "exporter/terminal/outline.h"
 #include "exporter/terminal/style.h"
 
-#define VKP_NOTHING_MEASURED "No program has been measured. Start one with VKPULSE=1 or `vkpulse run`."
+#define VKP_NOTHING_MEASURED \
+    "No program has been measured. Start one with VKPULSE=1 or `vkpulse run`."
 
 /* Every app, each followed by so many of its slowest frames. */
 void vkp_print_profile(vkp_page *page, const vkp_profile *profile,

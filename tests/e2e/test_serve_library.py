@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import PATIENCE_SECONDS, PREFIX, ROOT, run, started
+from harness import PATIENCE_SECONDS, PREFIX, ROOT, eventually, run, started
 from servers import CALLS, Server, scripted, serve
 
 SOURCE = ROOT / "tests/programs/exporter/serving.c"
@@ -79,8 +79,15 @@ def test_a_locale_with_a_decimal_comma_changes_no_format(program, tmp_path):
     run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE")
     german = {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE"}
     assert run("printf", "%.1f", "1", env=german).stdout == "1,0"
-    with serving(program, **german) as server:
-        assert 0 < server.metrics().sum("vkpulse_cpu_section_average_seconds") < PATIENCE_SECONDS
-        [section] = server.json("/profile.json")["apps"][0]["cpu_sections"]
-        window = section["window"]
+
+    def shows_a_fraction():
+        with serving(program, **german) as server:
+            averages = server.metrics().select("vkpulse_cpu_section_average_seconds")
+            [section] = server.json("/profile.json")["apps"][0]["cpu_sections"]
+        window = section.get("window", {})
+        if not averages or "frames" not in window:
+            return False
+        assert 0 < averages[0].value < PATIENCE_SECONDS
         assert window["ns_per_frame"] == window["total_ns"] / window["frames"]
+        return window["ns_per_frame"] % 1
+    eventually(shows_a_fraction)

@@ -166,6 +166,23 @@ paths:
               schema: {$ref: "#/components/schemas/shaders"}
         default: {$ref: "#/components/responses/refusal"}
 
+  /shaders/{id}.json:
+    get:
+      summary: One shader in detail; 404 if no app has it
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema: {type: string, pattern: "^[0-9a-f]{16}$"}
+        - $ref: "#/components/parameters/app"
+        - $ref: "#/components/parameters/pretty"
+      responses:
+        "200":
+          description: The shader.
+          content:
+            application/json: {}
+        default: {$ref: "#/components/responses/refusal"}
+
 components:
   securitySchemes:
     password: {type: http, scheme: basic, description: Required only under `--passwords`.}

@@ -4,7 +4,6 @@
 #include "tests/bench/bench.h"
 
 #include <jansson.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -69,8 +68,9 @@ static double with_a_whole_tree(void)
     json_t *tree = json_deep_copy(document);
     free(json_dumps(tree, JSON_COMPACT));
     json_decref(tree);
-    /* malloc puts off merging freed blocks, and would leave that work to the next case. */
-    malloc_trim(SIZE_MAX);
+    /* malloc merges freed blocks at the next large request, which must not be the next case's. */
+    void *volatile large = malloc(4096);
+    free(large);
     return (bench_now_ns() - start_ns) / SECTIONS;
 }
 

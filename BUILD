@@ -15,6 +15,7 @@ vkp_installed(
         "//api:header_files": "include/vkpulse",
         "//api:pkg_config": "lib/pkgconfig",
         "//collectors:libvkpulse.so.0": "lib",
+        ":images": "share/doc/vkpulse/docs/images",
         ":manual": "share/doc/vkpulse/docs",
         ":top_documents": "share/doc/vkpulse",
     },
@@ -24,6 +25,11 @@ vkp_installed(
         "//exporter:installed",
         "//tools/package:installed",
     ],
+)
+
+filegroup(
+    name = "images",
+    srcs = glob(["docs/images/*"]),
 )
 
 filegroup(

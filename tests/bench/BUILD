@@ -4,6 +4,7 @@ vkp_library(
     name = "bench",
     srcs = ["bench.c"],
     hdrs = ["bench.h"],
+    visibility = ["//tests:__subpackages__"],
     deps = ["//profile:model"],
 )
 

@@ -92,6 +92,8 @@ enum {
     X(DEVICE_INFO,      4, false, 1,                      VKP_GAUGE_MAX,    1024)                  \
     /* reason: executions of sections that were, by design, timed only from outside */             \
     X(GPU_UNTIMED,      1, false, 1,                      VKP_COUNTER,      256)                   \
+    /* detail: how many devices were made with it */                                               \
+    X(DETAIL_MODE,      1, false, 1,                      VKP_COUNTER,      16)                    \
     VKP_SHADER_FAMILIES(X)                                                                         \
     /* reason: a count */                                                                          \
     X(DROPPED,          1, false, 1,                      VKP_COUNTER,      256)                   \
@@ -105,7 +107,7 @@ enum {
     X(PROVIDER_LOST,     DROPPED,      "provider_lost")                                            \
     X(UNSUPPORTED_QUEUE, DROPPED,      "unsupported_queue")                                        \
     X(PROTECTED,         DROPPED,      "protected")                                                \
-    X(DEVICE_GROUP,      DROPPED,      "device_group")                                             \
+    X(OTHER_DEVICE,      DROPPED,      "other_device")                                             \
     X(UNKNOWN_STRUCTURE, DROPPED,      "unknown_structure")                                        \
     X(BACKLOG,           DROPPED,      "backlog")                                                  \
     X(NO_QUERIES,        DROPPED,      "no_queries")                                               \
@@ -118,6 +120,7 @@ enum {
     X(INSIDE_PASS,       GPU_UNTIMED,  "inside_pass")                                              \
     X(MULTIVIEW,         GPU_UNTIMED,  "multiview")                                                \
     X(SIMULTANEOUS_USE,  GPU_UNTIMED,  "simultaneous_use")                                         \
+    X(DEVICE_GROUP,      GPU_UNTIMED,  "device_group")                                             \
     X(PERFORMANCE_QUERY, GPU_UNTIMED,  "performance_query")                                        \
     X(STOPPED,           GPU_UNTIMED,  "stopped")                                                  \
     X(UNMATCHED_END,     TIMING_ERROR, "unmatched_end")                                            \

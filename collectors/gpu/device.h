@@ -66,7 +66,8 @@ typedef struct vkp_gpu_device {
     vkp_detail detail;
     bool stamps_in_passes; /* the driver's mean something */
     bool statistics;
-    bool is_group; /* of several physical devices, of which we time the first */
+    bool compute_statistics; /* may be part of those */
+    bool is_group;           /* of several physical devices, of which we time the first */
 
     uint32_t generation;
     bool lost;

@@ -38,6 +38,7 @@ static void begin_statistics(vkp_recorder *recorder, vkp_command command)
     if (query->pool || (command != VKP_COMMAND_DRAW && command != VKP_COMMAND_DISPATCH))
         return;
     if (!recorder->program_statistics && !recorder->avoids_statistics &&
+        (command == VKP_COMMAND_DRAW || recorder->device->compute_statistics) &&
         obstacle(recorder) == VKP_NO_REASON)
         *query = vkp_recording_take_query(recorder->recording, command == VKP_COMMAND_DRAW
                                                                    ? VKP_QUERY_GRAPHICS
@@ -382,10 +383,9 @@ void vkp_recorder_execute(vkp_recorder *recorder, vkp_recording *secondary)
     if (!recorder->is_open)
         return;
     interrupt(recorder);
-    /* A secondary relies on us for its first stamp, and a sealed one for its last too. */
-    if (has_automatic_sections(recorder) || recorder->recording->has_sections ||
-        (secondary && secondary->has_sections))
-        stamp(recorder, !recorder->in_pass);
+    /* A secondary relies on us for its first stamp. */
+    if (secondary && secondary->has_sections && !recorder->in_pass)
+        stamp(recorder, true);
     memset(recorder->pipelines, 0, sizeof recorder->pipelines);
     if (!secondary) {
         recorder->worked = recorder->unmeasured_work = true;
@@ -395,6 +395,14 @@ void vkp_recorder_execute(vkp_recorder *recorder, vkp_recording *secondary)
     seal_if_resuming_repeatedly(recorder);
     if (secondary->has_work)
         start_moment(recorder, secondary->ends_stamped);
+}
+
+/* One that could hold no stamp relies on us for its last too. */
+void vkp_recorder_after_execute(vkp_recorder *recorder)
+{
+    settle(recorder);
+    if (recorder->recording->has_sections)
+        stamp(recorder, true);
 }
 
 void vkp_recorder_begin_query(vkp_recorder *recorder, VkQueryType type)

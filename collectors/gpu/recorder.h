@@ -112,8 +112,9 @@ void vkp_recorder_next_subpass(vkp_recorder *recorder, bool secondaries);
 void vkp_recorder_leave_pass(vkp_recorder *recorder);
 void vkp_recorder_end_pass(vkp_recorder *recorder);
 
-/* Before a secondary is executed. NULL stands for one that we know nothing of. */
+/* Before a secondary is executed, and outside a pass after it. NULL stands for an unknown one. */
 void vkp_recorder_execute(vkp_recorder *recorder, vkp_recording *secondary);
+void vkp_recorder_after_execute(vkp_recorder *recorder);
 
 /* Before the program begins a query of its own, and after it ends one. */
 void vkp_recorder_begin_query(vkp_recorder *recorder, VkQueryType type);

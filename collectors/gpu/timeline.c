@@ -113,9 +113,9 @@ static void end_at(vkp_timeline *timeline, uint32_t depth)
 
     bool is_whole = !section->sample || vkp_gpu_sample_add_piece(section->sample, section->piece,
                                                                  &section->node, &execution);
+    if (reason != VKP_NO_REASON && !timeline->in_unmeasured_batch && vkp_is_active())
+        vkp_count(reason, 1);
     if (reason != VKP_REASON_STOPPED) {
-        if (execution.untimed && reason != VKP_NO_REASON && !timeline->in_unmeasured_batch)
-            vkp_count(reason, 1);
         if (is_whole)
             enter(timeline, section->node, &execution);
         if (section->kind == VKP_SECTION_PIPELINE)

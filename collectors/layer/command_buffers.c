@@ -202,8 +202,10 @@ void vkp_hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
     bool singly = commands->recorder.is_open && !commands->recorder.in_pass;
     for (uint32_t i = 0; i < count; i++) {
         vkp_recorder_execute(&commands->recorder, vkp_recording_of(device, secondaries[i]));
-        if (singly)
+        if (singly) {
             device->next.CmdExecuteCommands(handle, 1, &secondaries[i]);
+            vkp_recorder_after_execute(&commands->recorder);
+        }
     }
     if (!singly)
         device->next.CmdExecuteCommands(handle, count, secondaries);

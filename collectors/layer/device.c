@@ -98,6 +98,9 @@ static void start_measuring(vkp_device *device, const VkDeviceCreateInfo *info,
     device->gpu.detail = settings->detail;
     device->gpu.lost = !vkp_process_segment(); /* nowhere to put results: pass everything on */
     vkp_gpu_device_init(&device->gpu, identity.label, settings->stamps_per_second);
+    vkp_ref_add(
+        vkp_ref_child(vkp_ref_root(VKP_FAMILY_DETAIL_MODE), vkp_detail_names[settings->detail]), 0,
+        1);
     vkp_waits_init(device);
     vkp_memory_init(device, identity.label);
 }

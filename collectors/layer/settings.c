@@ -2,14 +2,15 @@
 
 #include <ctype.h>
 
+const char *const vkp_detail_names[] = {"submit", "pass", "draw"};
+
 static vkp_detail read_detail(void)
 {
-    static const char *const names[] = {"submit", "pass", "draw"};
     const char *text = getenv("VKPULSE_DETAIL");
     if (!text || !*text)
         return VKP_DETAIL_PASS;
     for (vkp_detail detail = 0; detail <= VKP_DETAIL_DRAW; detail++) {
-        if (!strcmp(text, names[detail]))
+        if (!strcmp(text, vkp_detail_names[detail]))
             return detail;
     }
     VKP_WARN_ONCE("VKPULSE_DETAIL is \"%s\", not submit, pass or draw; using pass", text);

@@ -10,6 +10,8 @@ typedef struct vkp_gpu_settings {
     uint64_t stamps_per_second;
 } vkp_gpu_settings;
 
+extern const char *const vkp_detail_names[VKP_DETAIL_DRAW + 1];
+
 vkp_gpu_settings vkp_gpu_settings_read(void);
 
 #endif

@@ -62,7 +62,7 @@ static batch_view view_first_form(submission *call, const void *batch)
     for (uint32_t i = 0; view.recordings && i < view.count; i++) {
         view.recordings[i] = vkp_recording_of(call->device, info->pCommandBuffers[i]);
         if (group && call->device->gpu.is_group && !(group->pCommandBufferDeviceMasks[i] & 1))
-            view.obstacle = VKP_REASON_DEVICE_GROUP;
+            view.obstacle = VKP_REASON_OTHER_DEVICE;
     }
     if (protection && protection->protectedSubmit)
         view.obstacle = VKP_REASON_PROTECTED;
@@ -107,7 +107,7 @@ static batch_view view_second_form(submission *call, const void *batch)
         const VkCommandBufferSubmitInfo *buffer = &info->pCommandBufferInfos[i];
         view.recordings[i] = vkp_recording_of(call->device, buffer->commandBuffer);
         if (buffer->deviceMask && !(buffer->deviceMask & 1))
-            view.obstacle = VKP_REASON_DEVICE_GROUP;
+            view.obstacle = VKP_REASON_OTHER_DEVICE;
     }
     if (info->flags & VK_SUBMIT_PROTECTED_BIT)
         view.obstacle = VKP_REASON_PROTECTED;

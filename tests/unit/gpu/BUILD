@@ -1,0 +1,51 @@
+load("//tools/bazel:rules.bzl", "vkp_library", "vkp_test")
+
+vkp_library(
+    name = "program",
+    testonly = True,
+    srcs = [
+        "fake_device.c",
+        "fake_objects.h",
+        "fake_queue.c",
+        "program.c",
+    ],
+    hdrs = [
+        "fake.h",
+        "program.h",
+    ],
+    deps = [
+        "//collectors/layer",
+        "//tests/unit:test",
+    ],
+)
+
+[
+    vkp_test(
+        name = name + "_test",
+        deps = [":program"],
+    )
+    for name in [
+        "background",
+        "budget",
+        "handles",
+        "objects",
+        "queues",
+        "samples",
+        "sections",
+        "statistics",
+    ]
+]
+
+vkp_test(
+    name = "bound_test",
+    deps = ["//profile/bound"],
+)
+
+vkp_test(
+    name = "memory_test",
+    tags = [
+        "no-asan",
+        "no-tsan",
+    ],
+    deps = [":program"],
+)

@@ -1,0 +1,74 @@
+#include "profile/bound/bound.h"
+#include "tests/unit/test.h"
+
+typedef struct shares {
+    uint64_t frames, busy, fence, acquire; /* of a lifetime of 100 */
+} shares;
+
+static vkp_node *child(vkp_tree *tree, vkp_node *parent, const char *name)
+{
+    return vkp_tree_child(tree, parent, name, strlen(name), 1);
+}
+
+static void add_time(vkp_tree *tree, vkp_node *node, uint64_t total_ns)
+{
+    vkp_tree_add_timing(tree, node, &(vkp_timing){.calls = 1, .total_ns = total_ns});
+}
+
+static vkp_bound bound_of(shares given)
+{
+    vkp_tree *tree = vkp_tree_create();
+    vkp_node *device = child(tree, &tree->roots[VKP_FAMILY_GPU_BUSY], "gpu");
+    vkp_tree_add_values(tree, child(tree, device, "0.0"), &given.busy, 1);
+    vkp_tree_add_values(tree, child(tree, device, "1.0"), &(uint64_t){given.busy / 2}, 1);
+    add_time(tree, &tree->roots[VKP_FAMILY_FRAME], given.frames);
+    add_time(tree, child(tree, &tree->roots[VKP_FAMILY_WAIT], "fence"), given.fence);
+    add_time(tree, child(tree, &tree->roots[VKP_FAMILY_WAIT], "acquire"), given.acquire);
+    vkp_bound bound = vkp_bound_of(&(vkp_app){.elapsed_ns = 100, .tree = tree});
+    vkp_tree_destroy(tree);
+    return bound;
+}
+
+#define assert_bound(expected, ...) \
+    assert_string_equal(vkp_bound_name(bound_of((shares){__VA_ARGS__}).by), expected)
+
+static void a_full_queue_or_the_longer_turn_means_the_gpu(void)
+{
+    assert_bound("gpu", .frames = 100, .busy = 95, .acquire = 70);
+    assert_bound("gpu", .busy = 60, .fence = 60);
+    assert_bound("gpu", .frames = 50, .busy = 45);
+}
+
+static void waiting_with_an_idle_gpu_means_presentation_if_there_are_frames(void)
+{
+    assert_bound("presentation", .frames = 100, .busy = 20, .acquire = 70);
+    assert_bound("presentation", .frames = 100, .busy = 20, .fence = 70);
+    assert_bound("cpu", .busy = 20, .fence = 70);
+}
+
+static void otherwise_it_is_the_cpu_and_without_gpu_work_unknown(void)
+{
+    assert_bound("cpu", .frames = 100, .busy = 60, .acquire = 5);
+    assert_bound("cpu", .frames = 100, .busy = 30, .fence = 30);
+    assert_bound("unknown", .frames = 100);
+}
+
+static void the_numbers_behind_it_are_given(void)
+{
+    vkp_bound bound = bound_of((shares){90, 40, 7, 3});
+    assert_int_equal(bound.elapsed_ns, 90);
+    assert_int_equal(bound.gpu_busy_ns, 40);
+    assert_int_equal(bound.gpu_wait_ns, 7);
+    assert_int_equal(bound.present_wait_ns, 3);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ISOLATED_TEST(a_full_queue_or_the_longer_turn_means_the_gpu),
+        ISOLATED_TEST(waiting_with_an_idle_gpu_means_presentation_if_there_are_frames),
+        ISOLATED_TEST(otherwise_it_is_the_cpu_and_without_gpu_work_unknown),
+        ISOLATED_TEST(the_numbers_behind_it_are_given),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

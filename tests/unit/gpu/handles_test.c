@@ -1,0 +1,60 @@
+#include "collectors/gpu/handles.h"
+#include "tests/unit/test.h"
+
+enum {
+    KEYS = 500
+};
+
+static vkp_handles handles;
+
+static void it_agrees_with_an_array(void)
+{
+    static char objects[KEYS], present[KEYS];
+    uint64_t random = 1;
+    for (int i = 0; i < 100000; i++) {
+        uint64_t key = test_random(&random, KEYS);
+        assert_ptr_equal(vkp_handles_get(&handles, key * 64), present[key] ? &objects[key] : NULL);
+        bool adds = test_random(&random, 2);
+        if (adds)
+            assert_int_equal(vkp_handles_add(&handles, key * 64, &objects[key]), !present[key]);
+        else
+            assert_int_equal(vkp_handles_remove(&handles, key * 64) != NULL, present[key]);
+        present[key] = (char)adds;
+    }
+    vkp_handles_finish(&handles, NULL);
+}
+
+/* Each thread's own handles must stay in sight while the other moves them about. */
+static void *churn(void *first)
+{
+    for (int round = 0; round < 300; round++) {
+        for (char *key = first; key < (char *)first + KEYS; key++)
+            vkp_handles_add(&handles, (uintptr_t)key, key);
+        for (char *key = first; key < (char *)first + KEYS; key++) {
+            if (vkp_handles_get(&handles, (uintptr_t)key) != key)
+                return key;
+            vkp_handles_remove(&handles, (uintptr_t)key);
+        }
+    }
+    return NULL;
+}
+
+static void a_look_up_is_right_while_another_thread_changes_the_map(void)
+{
+    static char keys[2][KEYS];
+    pthread_t thread;
+    pthread_create(&thread, NULL, churn, keys[0]);
+    void *missed = churn(keys[1]), *missed_by_other;
+    pthread_join(thread, &missed_by_other);
+    assert_null(missed);
+    assert_null(missed_by_other);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ISOLATED_TEST(it_agrees_with_an_array),
+        ISOLATED_TEST(a_look_up_is_right_while_another_thread_changes_the_map),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

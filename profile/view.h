@@ -17,7 +17,7 @@ typedef struct vkp_view {
     size_t mapped_bytes;              /* how far it is safe to read */
     bool running;
     bool is_archive;
-    bool is_own_mapping; /* made for this reading, so its pages may be given back */
+    bool is_own_mapping;     /* made for this reading, so its pages may be given back */
     vkp_rejection rejection; /* the first thing found wrong, or VKP_ACCEPTED */
 } vkp_view;
 

@@ -4,7 +4,6 @@ load("//tools/bazel:rules.bzl", "vkp_binary")
 vkp_binary(
     name = "json_bench",
     srcs = ["json_bench.c"],
-    tags = ["manual"],
     deps = [
         "//exporter/formats",
         "//tests/bench",

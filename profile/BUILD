@@ -95,5 +95,6 @@ vkp_library(
     deps = [
         ":reader",
         "//api:headers",
+        "//profile/shader",
     ],
 )

@@ -122,6 +122,7 @@ enum {
     X(SIMULTANEOUS_USE,  GPU_UNTIMED,  "simultaneous_use")                                         \
     X(DEVICE_GROUP,      GPU_UNTIMED,  "device_group")                                             \
     X(PERFORMANCE_QUERY, GPU_UNTIMED,  "performance_query")                                        \
+    X(SHADER_SAMPLING,   GPU_UNTIMED,  "shader_sampling")                                          \
     X(STOPPED,           GPU_UNTIMED,  "stopped")                                                  \
     X(UNMATCHED_END,     TIMING_ERROR, "unmatched_end")                                            \
     X(MISMATCHED_END,    TIMING_ERROR, "mismatched_end")                                           \

@@ -1,6 +1,7 @@
 #include "profile/listing.h"
 
 #include "profile/names.h"
+#include "profile/shader/report.h"
 
 #include <stdlib.h>
 
@@ -202,6 +203,7 @@ vkp_snapshot *vkp_snapshot_create(const vkp_tree *tree, const char *app)
         vkp_snapshot_destroy(snapshot);
         return NULL;
     }
+    snapshot->shaders = vkp_shaders_report(tree);
     vkp_summary *summary = &snapshot->summary;
     summary->frames = vkp_stats_of(tree->roots[VKP_FAMILY_FRAME].timing);
     for (size_t i = 0; i < snapshot->listings[VKP_FLAT].count; i++)
@@ -217,6 +219,7 @@ void vkp_snapshot_destroy(vkp_snapshot *snapshot)
         return;
     vkp_map_finish(&snapshot->listings[VKP_TREE].by_path);
     vkp_map_finish(&snapshot->listings[VKP_FLAT].by_path);
+    free(snapshot->shaders);
     vkp_arena_finish(&snapshot->arena);
     free(snapshot);
 }

@@ -17,6 +17,7 @@ struct vkp_snapshot {
         size_t count;
         vkp_map by_path;
     } listings[2]; /* by vkp_listing */
+    char *shaders; /* the text report's part on executed instructions, or NULL */
     vkp_arena arena;
 };
 

@@ -74,4 +74,6 @@ void vkp_report_print_text(FILE *out, const vkp_snapshot *snapshot)
             fprintf(out, " [%s]\n", row->device);
         }
     }
+    if (snapshot->shaders)
+        fputs(snapshot->shaders, out);
 }

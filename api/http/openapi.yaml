@@ -154,7 +154,7 @@ paths:
 
   /shaders.json:
     get:
-      summary: What each app's shaders contain
+      summary: What each app's shaders contain, and what they ran
       parameters:
         - $ref: "#/components/parameters/app"
         - $ref: "#/components/parameters/pretty"
@@ -178,9 +178,10 @@ paths:
         - $ref: "#/components/parameters/pretty"
       responses:
         "200":
-          description: The shader.
+          description: The apps that have the shader, each with that one alone.
           content:
-            application/json: {}
+            application/json:
+              schema: {$ref: "#/components/schemas/shaders"}
         default: {$ref: "#/components/responses/refusal"}
 
 components:
@@ -240,6 +241,7 @@ components:
             properties:
               name: {type: string}
               labels: {type: object, additionalProperties: {type: string}}
+              gpu_times_include_counting: {type: boolean}
               shaders: {type: array, items: {$ref: "#/components/schemas/shader"}}
     shader:
       type: object
@@ -265,3 +267,41 @@ components:
             type: object
             required: [set, name, count]
             properties: {set: {type: string}, name: {type: string}, count: {type: integer}}
+        caller_ids: {type: array, items: {type: string}, description: Its ids in the C API.}
+        not_counted:
+          description: Why some or all of its executions were not.
+          type: array
+          items: {type: object, required: [reason, message]}
+        marks:
+          description: How counting changes the way that it runs.
+          type: array
+          items: {type: object, required: [mark, message]}
+        executed: {$ref: "#/components/schemas/shader_totals"}
+        estimated: {$ref: "#/components/schemas/shader_totals"}
+        blocks:
+          description: In detail only. They stand in module order; `instructions` is a block's size.
+          type: array
+          items: {$ref: "#/components/schemas/shader_part", required: [label, function, instructions]}
+        lines:
+          description: In detail only.
+          type: array
+          items: {$ref: "#/components/schemas/shader_part", required: [file, line]}
+        extended_runs:
+          description: In detail only.
+          type: array
+          items: {$ref: "#/components/schemas/shader_part", required: [set, name]}
+    shader_totals:
+      type: object
+      required: [instructions, classes, opcodes]
+      properties:
+        samples: {type: integer, description: Of an estimate; how many `executions` were counted.}
+        executions: {type: integer}
+        invocations: {type: integer}
+        instructions: {type: integer}
+        classes: {$ref: "#/components/schemas/counts"}
+        opcodes: {$ref: "#/components/schemas/counts"}
+    shader_part:
+      type: object
+      properties:
+        executed: {$ref: "#/components/schemas/counts", description: "`runs` and `instructions`."}
+        estimated: {$ref: "#/components/schemas/counts", description: "`runs` and `instructions`."}

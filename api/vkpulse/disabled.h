@@ -41,6 +41,7 @@
 #define vkp_snapshot_summary(...) VKP_ZERO_(vkp_snapshot_summary(__VA_ARGS__))
 #define vkp_report_string(...) VKP_ZERO_(vkp_report_string(__VA_ARGS__))
 #define vkp_report_file(...) VKP_ZERO_(vkp_report_file(__VA_ARGS__))
+#define vkp_report_every(...) VKP_ZERO_(vkp_report_every(__VA_ARGS__))
 #define vkp_provider_create(...) VKP_ZERO_(vkp_provider_create(__VA_ARGS__))
 #define vkp_provider_attach(...) VKP_ZERO_(vkp_provider_attach(__VA_ARGS__))
 #define vkp_providers_poll(...) VKP_NOTHING_(vkp_providers_poll(__VA_ARGS__))

@@ -1,5 +1,5 @@
 /*
- * vkpulse: shaders without the layer, and a report that keeps itself up to date.
+ * vkpulse: shaders without the layer.
  *
  * A program registers each SPIR-V module under an id of its own choosing, which gives the static
  * counts. For executed counts it either runs a rewritten module and hands over the counters,
@@ -47,7 +47,7 @@ typedef struct vkp_spirv_target {
     uint64_t address; /* of the counters; a multiple of 8 */
     /*
      * The VkShaderStageFlags in which the device has subgroup arithmetic. Counting is much faster
-     * in them, and takes Vulkan 1.1. Zero is always safe.
+     * in those that can use it, and takes Vulkan 1.1. Zero is always safe.
      */
     uint32_t subgroup_stages;
 } vkp_spirv_target;

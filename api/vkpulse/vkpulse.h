@@ -184,6 +184,13 @@ VKP_API char *vkp_report_string(const vkp_snapshot *snapshot, vkp_report_format 
 VKP_API bool vkp_report_file(const vkp_snapshot *snapshot, vkp_report_format format,
                              const char *path);
 
+/*
+ * Has a background thread replace a file with the text report every so many seconds, at least 0.1,
+ * in place of any earlier request; a NULL path ends that. The first is written now: false with
+ * errno set if it cannot be. An exit does not wait for the next.
+ */
+VKP_API bool vkp_report_every(const char *path, double seconds);
+
 /* ---- Other APIs ---------------------------------------------------------------------------- */
 
 typedef enum vkp_poll_result {

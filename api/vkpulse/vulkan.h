@@ -19,6 +19,7 @@
 #ifndef VKPULSE_VULKAN_H
 #define VKPULSE_VULKAN_H
 
+#include "shaders.h"
 #include "vkpulse.h"
 
 #include <vulkan/vulkan_core.h>

@@ -14,3 +14,11 @@ vkp_library(
     ],
     alwayslink = True,
 )
+
+# For test programs, which must not link the engine.
+vkp_library(
+    name = "newer",
+    hdrs = ["newer.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = ["@vkpulse_system//:vulkan_headers"],
+)

@@ -6,13 +6,23 @@ package(default_visibility = [
     "//tests:__subpackages__",
 ])
 
+genrule(
+    name = "structure_sizes",
+    srcs = [
+        "structure_sizes.awk",
+        "@vkpulse_system//:include/vulkan/vulkan_core.h",
+    ],
+    outs = ["structure_sizes.h"],
+    cmd = "awk -f $(SRCS) > $@",
+)
+
 vkp_library(
     name = "layer",
     srcs = glob(
-        ["*.c"],
+        ["**/*.c"],
         exclude = ["shim.c"],
     ),
-    hdrs = glob(["*.h"]),
+    hdrs = glob(["**/*.h"]) + [":structure_sizes"],
     deps = [
         "//collectors/cpu",
         "//collectors/gpu",

@@ -8,8 +8,7 @@ enum {
     STAGE_COUNT = 8
 };
 
-/* VKP_BIND_POINTS for one that no command of ours uses. */
-static vkp_command command_at(VkPipelineBindPoint point)
+vkp_command vkp_command_at(VkPipelineBindPoint point)
 {
     switch (point) {
     case VK_PIPELINE_BIND_POINT_GRAPHICS:
@@ -27,7 +26,7 @@ void vkp_hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
                               VkPipeline pipeline)
 {
     vkp_commands *commands = vkp_commands_of(handle);
-    vkp_command command = command_at(point);
+    vkp_command command = vkp_command_at(point);
     if (command != VKP_BIND_POINTS && vkp_recorder_follows(&commands->recorder, command)) {
         const vkp_object *object =
             vkp_object_find(commands->device, VKP_PIPELINES, VKP_KEY(pipeline));

@@ -2,20 +2,6 @@
 
 #include <vulkan/vk_layer.h>
 
-/* What may precede a structure that we edit, in a submit or in a device's creation. */
-#define KNOWN_STRUCTURES(X)                                                  \
-    X(DEVICE_GROUP_SUBMIT_INFO, VkDeviceGroupSubmitInfo)                     \
-    X(LATENCY_SUBMISSION_PRESENT_ID_NV, VkLatencySubmissionPresentIdNV)      \
-    X(PERFORMANCE_QUERY_SUBMIT_INFO_KHR, VkPerformanceQuerySubmitInfoKHR)    \
-    X(PROTECTED_SUBMIT_INFO, VkProtectedSubmitInfo)                          \
-    X(TIMELINE_SEMAPHORE_SUBMIT_INFO, VkTimelineSemaphoreSubmitInfo)         \
-    X(DEVICE_GROUP_DEVICE_CREATE_INFO, VkDeviceGroupDeviceCreateInfo)        \
-    X(LOADER_DEVICE_CREATE_INFO, VkLayerDeviceCreateInfo)                    \
-    X(PHYSICAL_DEVICE_FEATURES_2, VkPhysicalDeviceFeatures2)                 \
-    X(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, VkPhysicalDeviceVulkan11Features) \
-    X(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, VkPhysicalDeviceVulkan12Features) \
-    X(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, VkPhysicalDeviceVulkan13Features)
-
 /* Zero if it is not known. */
 static size_t size_of(VkStructureType type)
 {
@@ -23,8 +9,13 @@ static size_t size_of(VkStructureType type)
         VkStructureType type;
         uint32_t bytes;
     } sizes[] = {
-#define X(id, structure) {VK_STRUCTURE_TYPE_##id, sizeof(structure)},
-        KNOWN_STRUCTURES(X)
+#define X(type, structure) {type, sizeof(structure)},
+        /* clang-format off */
+        X(VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, VkLayerDeviceCreateInfo)
+        X(VK_STRUCTURE_TYPE_LATENCY_SUBMISSION_PRESENT_ID_NV, VkLatencySubmissionPresentIdNV)
+        X(VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, VkPipelineCreateFlags2CreateInfoKHR)
+#include "collectors/layer/structure_sizes.h"
+    /* clang-format on */
 #undef X
     };
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
@@ -65,4 +56,19 @@ void *vkp_chain_edit(vkp_arena *arena, const void **chain, VkStructureType type)
     } while (last->sType != type);
     *chain = head.pNext;
     return last;
+}
+
+VkPhysicalDeviceFeatures *vkp_chain_edit_features(vkp_arena *arena, VkDeviceCreateInfo *info)
+{
+    if (vkp_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)) {
+        VkPhysicalDeviceFeatures2 *chained =
+            vkp_chain_edit(arena, &info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+        return chained ? &chained->features : NULL;
+    }
+    VkPhysicalDeviceFeatures *features = vkp_arena_allocate(arena, sizeof *features);
+    if (features && info->pEnabledFeatures)
+        *features = *info->pEnabledFeatures;
+    if (features)
+        info->pEnabledFeatures = features;
+    return features;
 }

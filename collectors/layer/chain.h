@@ -17,4 +17,7 @@ bool vkp_chain_can_edit(const void *chain, VkStructureType type);
  */
 void *vkp_chain_edit(vkp_arena *arena, const void **chain, VkStructureType type);
 
+/* A copy of the core features to change, wherever the program put them (00373). NULL if none. */
+VkPhysicalDeviceFeatures *vkp_chain_edit_features(vkp_arena *arena, VkDeviceCreateInfo *info);
+
 #endif

@@ -1,6 +1,7 @@
 /* Creating and destroying devices, and finding their queues. */
 #include "collectors/gpu/queue.h"
 #include "collectors/layer/chain.h"
+#include "collectors/layer/counting/counting.h"
 #include "collectors/layer/entry.h"
 #include "collectors/layer/memory.h"
 #include "collectors/layer/physical.h"
@@ -53,22 +54,6 @@ static next_layer step_down(const vkp_instance *instance, const VkDeviceCreateIn
         ours->pfnNextGetDeviceProcAddr, callback->u.pfnSetDeviceLoaderData};
 }
 
-/* A copy of the core features to change, wherever the program put them (00373). NULL if none. */
-static VkPhysicalDeviceFeatures *edit_features(VkDeviceCreateInfo *info, vkp_arena *arena)
-{
-    if (vkp_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)) {
-        VkPhysicalDeviceFeatures2 *chained =
-            vkp_chain_edit(arena, &info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-        return chained ? &chained->features : NULL;
-    }
-    VkPhysicalDeviceFeatures *features = vkp_arena_allocate(arena, sizeof *features);
-    if (features && info->pEnabledFeatures)
-        *features = *info->pEnabledFeatures;
-    if (features)
-        info->pEnabledFeatures = features;
-    return features;
-}
-
 static bool enable_statistics(const vkp_device *device, VkDeviceCreateInfo *info, vkp_arena *arena)
 {
     const VkPhysicalDeviceFeatures2 *chained =
@@ -78,7 +63,7 @@ static bool enable_statistics(const vkp_device *device, VkDeviceCreateInfo *info
     VkPhysicalDeviceFeatures supported;
     device->instance->GetPhysicalDeviceFeatures(device->physical, &supported);
     VkPhysicalDeviceFeatures *features =
-        supported.pipelineStatisticsQuery ? edit_features(info, arena) : NULL;
+        supported.pipelineStatisticsQuery ? vkp_chain_edit_features(arena, info) : NULL;
     if (features)
         features->pipelineStatisticsQuery = VK_TRUE;
     else
@@ -103,6 +88,7 @@ static void start_measuring(vkp_device *device, const VkDeviceCreateInfo *info,
         1);
     vkp_waits_init(device);
     vkp_memory_init(device, identity.label);
+    vkp_counting_start(device->counting);
 }
 
 VkResult vkp_hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
@@ -122,6 +108,7 @@ VkResult vkp_hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateIn
     vkp_arena arena = {0};
     VkDeviceCreateInfo edited = *info;
     device->gpu.statistics = settings.statistics && enable_statistics(device, &edited, &arena);
+    device->counting = vkp_counting_create(device, &edited, &arena);
     VkResult result = next.create(physical, &edited, allocator, handle);
     vkp_arena_finish(&arena);
 
@@ -136,12 +123,14 @@ VkResult vkp_hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateIn
         device->next.DestroyDevice(*handle, allocator);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
+    vkp_counting_destroy(device->counting);
     free(device);
     return result;
 }
 
 static void destroy(vkp_device *device)
 {
+    vkp_counting_destroy(device->counting);
     vkp_command_pools_finish(device);
     vkp_gpu_device_finish(&device->gpu);
     vkp_memory_finish(device);

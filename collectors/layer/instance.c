@@ -1,4 +1,5 @@
 /* Creating and destroying instances. */
+#include "collectors/layer/counting/counting.h"
 #include "collectors/layer/entry.h"
 #include "profile/arena.h"
 
@@ -60,6 +61,16 @@ static VkResult create(vkp_instance model, const VkInstanceCreateInfo *info,
     PFN_vkCreateInstance next =
         (PFN_vkCreateInstance)model.next_proc_addr(NULL, "vkCreateInstance");
     vkp_arena arena = {0};
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO};
+    VkInstanceCreateInfo raised = *info;
+    if (info->pApplicationInfo)
+        application = *info->pApplicationInfo;
+    if (is_version_1_0(info) && vkp_counting_is_wanted()) {
+        application.apiVersion = VK_API_VERSION_1_1;
+        raised.pApplicationInfo = &application;
+        info = &raised;
+    }
+    model.api_version = application.apiVersion;
     VkInstanceCreateInfo extended = with_our_extensions(info, &arena);
     VkResult result = next(&extended, allocator, handle);
     vkp_arena_finish(&arena);

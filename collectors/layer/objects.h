@@ -14,6 +14,7 @@
 
 typedef struct vkp_instance {
     VkInstance handle;
+    uint32_t api_version;
     bool above_loader;
     PFN_vkGetInstanceProcAddr next_proc_addr;
     PFN_vkDestroyInstance DestroyInstance;
@@ -73,6 +74,7 @@ typedef struct vkp_device {
     vkp_gpu_device gpu;
     vkp_instance *instance;
     VkPhysicalDevice physical;
+    struct vkp_counting_device *counting; /* NULL unless executed SPIR-V is counted */
 
     vkp_handles objects[VKP_OBJECT_KINDS];
     vkp_handles queues, command_pools, command_buffers, swapchains;
@@ -97,6 +99,7 @@ typedef struct vkp_commands {
     struct vkp_commands *next, **link; /* in its pool */
     const vkp_object *shaders[8];      /* by the number of their stage's bit */
     vkp_object shaders_name;
+    struct vkp_usage *usage; /* of shaders, if they are counted */
 } vkp_commands;
 
 /* By the loader's table, which objects share with the instance or device that they come from. */
@@ -135,6 +138,15 @@ static inline vkp_commands *vkp_commands_of(VkCommandBuffer handle)
 
 /* Its finished recording, or NULL. */
 vkp_recording *vkp_recording_of(vkp_device *device, VkCommandBuffer handle);
+
+/* VKP_BIND_POINTS for one that no command of ours uses. */
+vkp_command vkp_command_at(VkPipelineBindPoint point);
+
+/* A pipeline's flags, of which those in its chain take precedence. */
+uint64_t vkp_pipeline_flags(const void *chain, VkPipelineCreateFlags flags);
+
+/* Where it has no shaders of its own, its stages are ignored, and may point anywhere. */
+bool vkp_pipeline_has_stages(const VkGraphicsPipelineCreateInfo *info, bool links);
 
 /* Forgets a device's pools and command buffers. */
 void vkp_command_pools_finish(vkp_device *device);

@@ -71,17 +71,22 @@ static uint64_t hash_libraries(vkp_device *device, const VkPipelineLibraryCreate
     return sum;
 }
 
-/* Where it has no shaders of its own, its stages are ignored, and may point anywhere. */
-static bool has_own_stages(const VkGraphicsPipelineCreateInfo *info, bool links)
+uint64_t vkp_pipeline_flags(const void *chain, VkPipelineCreateFlags flags)
+{
+    const VkPipelineCreateFlags2CreateInfoKHR *wide =
+        vkp_chain_find(chain, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
+    return wide ? wide->flags : flags;
+}
+
+bool vkp_pipeline_has_stages(const VkGraphicsPipelineCreateInfo *info, bool links)
 {
     const VkGraphicsPipelineLibraryCreateInfoEXT *parts =
         vkp_chain_find(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
     if (parts)
         return parts->flags & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
                                VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
-    const VkPipelineCreateFlags2CreateInfoKHR *wide =
-        vkp_chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
-    return !links && !((wide ? wide->flags : info->flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
+    return !links &&
+           !(vkp_pipeline_flags(info->pNext, info->flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
 }
 
 static uint64_t graphics_content(vkp_device *device, const void *infos, uint32_t index)
@@ -89,7 +94,7 @@ static uint64_t graphics_content(vkp_device *device, const void *infos, uint32_t
     const VkGraphicsPipelineCreateInfo *info = (const VkGraphicsPipelineCreateInfo *)infos + index;
     const VkPipelineLibraryCreateInfoKHR *libraries =
         vkp_chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-    bool has_stages = has_own_stages(info, libraries && libraries->libraryCount);
+    bool has_stages = vkp_pipeline_has_stages(info, libraries && libraries->libraryCount);
     return hash_stages(device, info->pStages, has_stages ? info->stageCount : 0) +
            hash_libraries(device, libraries);
 }

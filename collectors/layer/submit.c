@@ -1,6 +1,7 @@
 /* vkQueueSubmit and vkQueueSubmit2: one path, with a description of each form. */
 #include "collectors/gpu/queue.h"
 #include "collectors/layer/chain.h"
+#include "collectors/layer/counting/counting.h"
 #include "collectors/layer/memory.h"
 
 /* What the engine needs to know of a batch. */
@@ -50,6 +51,15 @@ static uint32_t gap_at(const submission *call, uint32_t index, uint32_t count)
     return (count ? call->queue->insertions.at[index].position : 0) + index;
 }
 
+static void view_commands(submission *call, batch_view *view, uint32_t index,
+                          VkCommandBuffer commands)
+{
+    vkp_counting_device *counting = call->device->counting;
+    view->recordings[index] = vkp_recording_of(call->device, commands);
+    if (counting && vkp_counting_add_commands(counting, call->queue, commands))
+        view->obstacle = VKP_REASON_SHADER_SAMPLING;
+}
+
 static batch_view view_first_form(submission *call, const void *batch)
 {
     const VkSubmitInfo *info = batch;
@@ -60,7 +70,7 @@ static batch_view view_first_form(submission *call, const void *batch)
     const VkDeviceGroupSubmitInfo *group =
         vkp_chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
     for (uint32_t i = 0; view.recordings && i < view.count; i++) {
-        view.recordings[i] = vkp_recording_of(call->device, info->pCommandBuffers[i]);
+        view_commands(call, &view, i, info->pCommandBuffers[i]);
         if (group && call->device->gpu.is_group && !(group->pCommandBufferDeviceMasks[i] & 1))
             view.obstacle = VKP_REASON_OTHER_DEVICE;
     }
@@ -105,7 +115,7 @@ static batch_view view_second_form(submission *call, const void *batch)
                        allocate(call, info->commandBufferInfoCount, sizeof(void *)), VKP_NO_REASON};
     for (uint32_t i = 0; view.recordings && i < view.count; i++) {
         const VkCommandBufferSubmitInfo *buffer = &info->pCommandBufferInfos[i];
-        view.recordings[i] = vkp_recording_of(call->device, buffer->commandBuffer);
+        view_commands(call, &view, i, buffer->commandBuffer);
         if (buffer->deviceMask && !(buffer->deviceMask & 1))
             view.obstacle = VKP_REASON_OTHER_DEVICE;
     }
@@ -150,6 +160,11 @@ static uint32_t add_batch(submission *call, const submit_form *form, const void 
     bool closed = is_closed(info);
     vkp_gpu_submit_add(call->queue, view.recordings, view.count,
                        closed ? VKP_REASON_UNKNOWN_STRUCTURE : view.obstacle);
+    bool can_add =
+        !closed && view.obstacle != VKP_REASON_PROTECTED && VKP_RESERVE(call->queue->insertions, 1);
+    VkCommandBuffer copy = vkp_counting_end_batch(call->device->counting, call->queue, can_add);
+    if (copy)
+        (void)VKP_PUSH(call->queue->insertions, (vkp_insertion){copy, view.count});
     bool apart = closed && call->queue->insertions.count;
     if (apart)
         memcpy(to, &form->type, sizeof form->type);
@@ -178,6 +193,7 @@ static VkResult submit(const submit_form *form, VkQueue handle, uint32_t count, 
                                         : form->submit(&device->next, handle, edited_count, edited,
                                                        vkp_gpu_submit_fence(queue, fence));
     uint64_t now_ns = queue->now_ns;
+    vkp_counting_end_submit(device->counting, queue, result);
     vkp_gpu_submit_end(queue, result);
     vkp_arena_finish(&call.arena);
     vkp_memory_refresh_budget(device, now_ns);

@@ -29,7 +29,6 @@ vkp_library(
         "counters.c",
         "counters.h",
         "emitter.c",
-        "emitter.h",
         "flow.c",
         "list_blocks.c",
         "outline.c",
@@ -37,6 +36,7 @@ vkp_library(
         "rewrite.c",
     ],
     hdrs = [
+        "emitter.h",
         "flow.h",
         "list_blocks.h",
         "outline.h",

@@ -101,8 +101,8 @@ static vkp_spirv_problem describe(registration *entry)
 
 bool vkp_spirv_register(uint64_t id, const char *name, const uint32_t *code, size_t bytes)
 {
-    if (!vkp_process_segment())
-        return fail("vkpulse is off");
+    if (vkp_shader_mode_read() == VKP_SHADERS_OFF)
+        return fail("counting shaders is off");
     HELD *entry = calloc(1, sizeof *entry);
     if (!entry)
         return succeeds(VKP_SPIRV_NO_MEMORY);

@@ -27,12 +27,23 @@ enum {
     X(NOT_A_SHADER,  "not_a_shader",  "the module is a kernel or a library, not a Vulkan shader")  \
     X(UNKNOWN_FLOW,  "unknown_flow",  "the module has recursion, callbacks or an unknown branch")  \
     X(STAGE,         "stage",         "the device cannot write to memory in this stage")           \
-    X(INCONSISTENT,  "inconsistent",  "the counters do not fit the shader's control flow")
+    X(INCONSISTENT,  "inconsistent",  "the counters do not fit the shader's control flow")         \
+    X(FEATURES,      "features",      "the device lacks a feature, or it cannot be turned on")     \
+    X(NO_CODE,       "no_code",       "the driver was given a binary or an identifier")            \
+    X(PIPELINE,      "pipeline",      "the pipeline is made or bound in an unsupported way")       \
+    X(COMPILE,       "compile",       "the driver did not accept the rewritten module")            \
+    X(NO_ROOM,       "no_room",       "the device has no room for more counters")                  \
+    X(PROTECTED,     "protected",     "protected work cannot write to counters")                   \
+    X(REUSED,        "reused",        "a resubmitted command buffer cannot be sampled")            \
+    X(SAMPLED_RAYS,  "sampled_rays",  "a ray-tracing pipeline cannot be sampled")                  \
+    X(NOT_SAMPLED,   "not_sampled",   "the pipeline went before it could be sampled")              \
+    X(UNFINISHED,    "unfinished",    "the work never finished")
 
 typedef enum vkp_spirv_problem {
 #define X(id, ...) VKP_SPIRV_##id,
     VKP_SPIRV_PROBLEMS(X)
 #undef X
+    VKP_SPIRV_PROBLEM_COUNT
 } vkp_spirv_problem;
 /* clang-format on */
 

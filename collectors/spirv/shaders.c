@@ -6,6 +6,7 @@
 #include "profile/shader/shader.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Past this many shaders a new one cannot be told from an old one, and is not counted. */
 #define KNOWN_MAX (1u << 18)
@@ -24,6 +25,26 @@ static void forget(void)
 __attribute__((constructor)) static void on_load(void)
 {
     vkp_process_at_fork(forget);
+}
+
+const char *vkp_shader_mode_name(vkp_shader_mode mode)
+{
+    static const char *const names[] = {"off", "static", "sampled", "exact"};
+    return names[mode];
+}
+
+vkp_shader_mode vkp_shader_mode_read(void)
+{
+    const char *text = vkp_process_is_enabled() ? getenv("VKPULSE_SHADERS") : "off";
+    if (!text || !*text)
+        return VKP_SHADERS_STATIC;
+    for (vkp_shader_mode mode = 0; mode <= VKP_SHADERS_EXACT; mode++) {
+        if (!strcmp(text, vkp_shader_mode_name(mode)))
+            return mode;
+    }
+    VKP_WARN_ONCE("VKPULSE_SHADERS is \"%s\", not off, static, sampled or exact; using static",
+                  text);
+    return VKP_SHADERS_STATIC;
 }
 
 static uint64_t look_up(uint64_t id)
@@ -68,10 +89,11 @@ uint64_t vkp_shader_register(const uint32_t *code, size_t bytes)
 {
     vkp_module module;
     uint64_t id = 0;
+    bool is_on = vkp_shader_mode_read() != VKP_SHADERS_OFF && vkp_process_segment();
     vkp_spirv_problem problem = vkp_module_open(&module, code, bytes);
     if (!problem) {
         id = vkp_module_id(&module);
-        if (vkp_process_segment() && !look_up(id)) {
+        if (is_on && !look_up(id)) {
             vkp_array blob = {0};
             problem = vkp_module_describe(&module, id, &blob);
             if (!problem)
@@ -80,7 +102,7 @@ uint64_t vkp_shader_register(const uint32_t *code, size_t bytes)
         }
         vkp_module_close(&module);
     }
-    if (problem && vkp_process_segment())
+    if (problem && is_on)
         vkp_shader_not_counted(0, vkp_spirv_problem_label(problem),
                                vkp_spirv_problem_message(problem));
     return problem && problem != VKP_SPIRV_NO_MEMORY ? 0 : id;

@@ -9,9 +9,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
+typedef enum vkp_shader_mode {
+    VKP_SHADERS_OFF,
+    VKP_SHADERS_STATIC,
+    VKP_SHADERS_SAMPLED,
+    VKP_SHADERS_EXACT
+} vkp_shader_mode;
+
+/* What VKPULSE_SHADERS asks for; off when vkpulse is. A bad value gets a warning, and the default.
+ */
+vkp_shader_mode vkp_shader_mode_read(void);
+const char *vkp_shader_mode_name(vkp_shader_mode mode);
+
 /*
  * Counts what a module contains, unless it was registered before, and returns the hash of its
- * content. Zero if it is not SPIR-V, which is counted.
+ * content. Zero if it is not SPIR-V, which is counted. With shaders off, it only hashes.
  */
 uint64_t vkp_shader_register(const uint32_t *code, size_t bytes);
 

@@ -8,7 +8,10 @@
 /* Exits with a usage error, which lists the endings, unless the path has one of them. */
 void vkp_report_file_check(const vkp_command *command, const char *path);
 
-/* If it fails it says why, and an old report is left whole. */
+/* If it fails it sets errno, and an old report is left whole. */
+bool vkp_report_file_try(const char *path, const vkp_profile *profile);
+
+/* The same, and it says why. */
 bool vkp_report_file_write(const char *path, const vkp_profile *profile);
 
 /* Opens a saved profile or a URL, as saved/source.h does. If it fails it says why. */

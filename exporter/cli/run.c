@@ -5,7 +5,7 @@
 #include "exporter/cli/child.h"
 #include "exporter/cli/drivers.h"
 #include "exporter/cli/injection.h"
-#include "exporter/cli/report_file.h"
+#include "exporter/cli/reporter.h"
 #include "exporter/cli/warm_up.h"
 #include "exporter/http/server.h"
 #include "exporter/terminal/tables.h"
@@ -15,17 +15,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    REPORTS_MAX = 32
-};
-
 typedef struct settings {
     const char *address; /* NULL for the default, or else any free port */
     bool no_serve, quiet;
     uint64_t warm_up_ns;
     const char *app, *detail, *shaders;
-    const char *reports[REPORTS_MAX];
-    size_t report_count;
+    vkp_reporter reporter;
 } settings;
 
 typedef struct run {
@@ -43,15 +38,11 @@ typedef struct run {
 static void read_flags(int count, char **arguments, settings *chosen)
 {
     static const struct option flags[] = {
-        {"listen", required_argument, NULL, 'l'},
-        {"no-serve", no_argument, NULL, 'n'},
-        {"report", required_argument, NULL, 'r'},
-        {"app", required_argument, NULL, 'a'},
-        {"detail", required_argument, NULL, 'd'},
-        {"shaders", required_argument, NULL, 's'},
-        {"quiet", no_argument, NULL, 'q'},
-        {"warmup", required_argument, NULL, 'w'},
-        {0},
+        {"listen", required_argument, NULL, 'l'},  {"no-serve", no_argument, NULL, 'n'},
+        {"report", required_argument, NULL, 'r'},  {"report-every", required_argument, NULL, 'e'},
+        {"app", required_argument, NULL, 'a'},     {"detail", required_argument, NULL, 'd'},
+        {"shaders", required_argument, NULL, 's'}, {"quiet", no_argument, NULL, 'q'},
+        {"warmup", required_argument, NULL, 'w'},  {0},
     };
     const vkp_command *command = &vkp_run_command;
     for (int flag; (flag = vkp_next_flag(command, count, arguments, flags));) {
@@ -63,10 +54,10 @@ static void read_flags(int count, char **arguments, settings *chosen)
             chosen->no_serve = true;
             break;
         case 'r':
-            vkp_report_file_check(command, optarg);
-            if (chosen->report_count == REPORTS_MAX)
-                vkp_usage_error(command, "--report may be given at most %d times", REPORTS_MAX);
-            chosen->reports[chosen->report_count++] = optarg;
+            vkp_reporter_add_path(&chosen->reporter, command);
+            break;
+        case 'e':
+            vkp_reporter_set_period(&chosen->reporter, command);
             break;
         case 'q':
             chosen->quiet = true;
@@ -84,6 +75,7 @@ static void read_flags(int count, char **arguments, settings *chosen)
             chosen->shaders = vkp_flag_choice(command, "--shaders", "off|static|sampled|exact");
         }
     }
+    vkp_reporter_check(&chosen->reporter, command);
     if (chosen->address && chosen->no_serve)
         vkp_usage_error(command, "--listen and --no-serve contradict each other");
     if (optind == count)
@@ -182,10 +174,7 @@ static void summarise(const vkp_profile *profile)
 /* NULL if the segments cannot be read. */
 static vkp_profile *read_results(run *state)
 {
-    unsigned needs = VKP_NEEDS_THREADS;
-    for (size_t i = 0; i < state->chosen.report_count; i++)
-        needs |= vkp_format_for_file(state->chosen.reports[i])->needs & VKP_NEEDS_TRACE;
-    vkp_profile *profile = state->registry ? vkp_registry_read(state->registry, needs, NULL) : NULL;
+    vkp_profile *profile = vkp_reporter_read(&state->chosen.reporter, state->registry);
     if (profile && !vkp_warm_up_leave_out(&state->warm_up, profile)) {
         vkp_profile_destroy(profile);
         return NULL;
@@ -193,16 +182,12 @@ static vkp_profile *read_results(run *state)
     return profile;
 }
 
-/* Every report is made from one reading, whole, so they agree. Returns whether all were written. */
+/* Returns whether every report was written. */
 static bool report(run *state)
 {
     const settings *chosen = &state->chosen;
     vkp_profile *profile = read_results(state);
-    bool written = profile || !chosen->report_count;
-    if (!written)
-        vkp_complain("cannot read the segments, so no report is written");
-    for (size_t i = 0; profile && i < chosen->report_count; i++)
-        written &= vkp_report_file_write(chosen->reports[i], profile);
+    bool written = vkp_reporter_write(&chosen->reporter, profile);
     if (profile && !chosen->quiet)
         summarise(profile);
     explain_missing_gpu(profile);
@@ -222,7 +207,9 @@ static int run_main(int count, char **arguments)
     vkp_server *server = state.registry && !state.chosen.no_serve ? start_server(&state) : NULL;
     if (state.registry && state.chosen.warm_up_ns)
         vkp_warm_up_start(&state.warm_up, state.registry, state.chosen.warm_up_ns);
+    vkp_reporter_start(&state.chosen.reporter, state.registry);
     vkp_child_run(&child, arguments + optind, set_environment, &state);
+    vkp_reporter_stop(&state.chosen.reporter);
     vkp_warm_up_stop(&state.warm_up);
     vkp_server_stop(server);
     bool reported = child.started && report(&state);
@@ -249,6 +236,7 @@ const vkp_command vkp_run_command = {
         "  --no-serve            open no port\n"
         "  --report FILE         write a report at the end, in the format of its ending: .json,\n"
         "                        .prom, .txt, .csv, .folded, .pb.gz or .trace.json; repeatable\n"
+        "  --report-every SECONDS  also replace the reports so often meanwhile\n"
         "  --warmup SECONDS      leave the first seconds out of the reports and the summary\n"
         "  --quiet               print no summary at the end\n"
         "  --app NAME            the `app` label; default: each executable's name\n"

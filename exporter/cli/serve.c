@@ -1,5 +1,5 @@
 /* `vkpulse serve`: the exporter of a machine. */
-#include "exporter/cli/commands.h"
+#include "exporter/cli/reporter.h"
 #include "exporter/http/server.h"
 #include "profile/folder.h"
 
@@ -12,6 +12,7 @@ typedef struct settings {
     vkp_server_options server;
     vkp_series_limits limits;
     vkp_folder_list folders;
+    vkp_reporter reporter;
 } settings;
 
 static void read_flags(int count, char **arguments, settings *chosen)
@@ -25,6 +26,8 @@ static void read_flags(int count, char **arguments, settings *chosen)
         {"tls-key", required_argument, NULL, 'k'},
         {"passwords", required_argument, NULL, 'p'},
         {"timeout", required_argument, NULL, 't'},
+        {"report", required_argument, NULL, 'r'},
+        {"report-every", required_argument, NULL, 'e'},
         {0},
     };
     const vkp_command *command = &vkp_serve_command;
@@ -51,12 +54,32 @@ static void read_flags(int count, char **arguments, settings *chosen)
         case 'p':
             chosen->server.password_file = optarg;
             break;
+        case 'r':
+            vkp_reporter_add_path(&chosen->reporter, command);
+            break;
+        case 'e':
+            vkp_reporter_set_period(&chosen->reporter, command);
+            break;
         default:
             chosen->server.timeout_seconds = vkp_flag_number(command, "--timeout", 1, 86400);
         }
     }
+    vkp_reporter_check(&chosen->reporter, command);
     if (optind < count)
         vkp_usage_error(command, "serve takes only flags, not `%s`", arguments[optind]);
+}
+
+/* Returns the exit status. */
+static int serve_until_stopped(vkp_reporter *reporter, vkp_registry *registry,
+                               const sigset_t *stopping)
+{
+    vkp_reporter_start(reporter, registry);
+    sigwait(stopping, &(int){0});
+    vkp_reporter_stop(reporter);
+    vkp_profile *profile = reporter->count ? vkp_reporter_read(reporter, registry) : NULL;
+    bool written = vkp_reporter_write(reporter, profile);
+    vkp_profile_destroy(profile);
+    return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int serve_main(int count, char **arguments)
@@ -85,13 +108,13 @@ static int serve_main(int count, char **arguments)
         .limits = vkp_series_limits_with_defaults(chosen.limits),
     });
     vkp_server *server = registry ? vkp_server_start(&chosen.server, registry, &problem) : NULL;
-    int status = server ? EXIT_SUCCESS : EXIT_FAILURE;
+    int status = EXIT_FAILURE;
     if (server) {
         vkp_server_announce(server);
         if (!vkp_server_listener(server)->is_loopback && !chosen.server.password_file)
             vkp_complain(
                 "anyone who can reach this address can read the profiles; see --passwords");
-        sigwait(&stopping, &(int){0});
+        status = serve_until_stopped(&chosen.reporter, registry, &stopping);
     } else {
         vkp_complain("%s", problem.length ? problem.data : "out of memory");
     }
@@ -120,6 +143,8 @@ const vkp_command vkp_serve_command = {
         "  --passwords FILE        require a password; lines of USER:HASH, as `htpasswd -B` "
         "writes\n"
         "  --timeout SECONDS       close connections that are silent so long; default 120\n"
+        "  --report FILE           write a report at the end, as `run` does; repeatable\n"
+        "  --report-every SECONDS  also replace the reports so often meanwhile\n"
         "\n"
         "example:\n"
         "  vkpulse serve &\n"

@@ -25,6 +25,7 @@ vkp_library(
     visibility = [
         "//collectors:__subpackages__",
         "//exporter:__subpackages__",
+        "//profile:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

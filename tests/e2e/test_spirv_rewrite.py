@@ -3,7 +3,7 @@
 import pytest
 
 import shader_generator
-from harness import CURRENT_LAVAPIPE, DRIVERS, LAVAPIPE, run
+from harness import CURRENT_LAVAPIPE, DRIVERS, LAVAPIPE, PREFIX, run
 from servers import serve
 from shader_tools import (KNOWN, REWRITE_FILES, SOURCES, VALIDATED, N, P, assembled, compiled,
                           current_tool, disassembled, run_shaders, runs_of, shaders_of, stage_cases)
@@ -163,3 +163,13 @@ def test_a_module_with_the_vulkan_memory_model_is_counted(tmp_path, server):
     module = compiled(tmp_path, "model.comp", "--target-env", "vulkan1.3", source=source)
     for shaders in count_by_each_method(server, CURRENT_LAVAPIPE, "constant=2", module):
         assert runs_of(shaders["model.comp"]) == [64, 192, 192, 128, 128, 64]
+
+
+@pytest.mark.parametrize("compiler", ["gcc -std=c99", "clang++ -xc++ -std=c++20"])
+def test_the_header_serves_c_and_cxx_and_can_be_compiled_away(tmp_path, compiler):
+    build = [*compiler.split(), "-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{PREFIX}/include",
+             SOURCES.parent / "every_call.c", "-o", tmp_path / "program"]
+    run(*build, f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib", "-lvkpulse")
+    assert run(tmp_path / "program").stdout == "111141110\n"
+    run(*build, "-DVKP_DISABLE")
+    assert run(tmp_path / "program").stdout == "000000000\n"

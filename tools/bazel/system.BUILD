@@ -7,6 +7,8 @@ alias(
     actual = "include/chart.min.js",
 )
 
+exports_files(["include/vulkan/vulkan_core.h"])
+
 cc_library(
     name = "vulkan_headers",
     hdrs = glob([

@@ -53,6 +53,7 @@ int main(int argc, char **argv)
            vkp_snapshot_find(snapshot, VKP_FLAT, "first") != NULL,
            vkp_snapshot_summary(snapshot) != NULL,
            argc > 1 && vkp_report_file(snapshot, VKP_REPORT_CSV, argv[1]));
+    vkp_report_every(NULL, 0);
     free(report);
     vkp_snapshot_free(snapshot);
     return 0;

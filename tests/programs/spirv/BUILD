@@ -8,7 +8,10 @@ vkp_library(
     name = "rig",
     srcs = glob(["rig*.c"]),
     hdrs = ["rig.h"],
-    deps = ["@vkpulse_system//:volk"],
+    deps = [
+        "//collectors/gpu:newer",
+        "@vkpulse_system//:volk",
+    ],
 )
 
 vkp_binary(
@@ -24,5 +27,17 @@ vkp_binary(
 vkp_binary(
     name = "rewrite_files",
     srcs = ["rewrite_files.c"],
+    deps = ["//:vkpulse"],
+)
+
+vkp_binary(
+    name = "report_every",
+    srcs = ["report_every.c"],
+    deps = ["//:vkpulse"],
+)
+
+vkp_binary(
+    name = "every_call",
+    srcs = ["every_call.c"],
     deps = ["//:vkpulse"],
 )

@@ -93,6 +93,12 @@ static void create_device(rig *self)
     VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT,
         .graphicsPipelineLibrary = true};
+    struct {
+        VkBaseOutStructure base;
+        VkBool32 is_on;
+    } objects = {{.sType = 1000482000 /* SHADER_OBJECT_FEATURES_EXT */}, true};
+    if (self->options.objects)
+        request(&wanted, "VK_EXT_shader_object", &objects);
     request(&wanted, NULL, &core12);
     request(&wanted, NULL, &core13);
     if (self->options.meshes)
@@ -219,6 +225,8 @@ static void create_commands(rig *self)
     VkCommandBufferAllocateInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                             .commandPool = self->pool, .commandBufferCount = 1};
     RIG_CHECK(vkAllocateCommandBuffers(self->device, &commands, &self->commands));
+    commands.level = VK_COMMAND_BUFFER_LEVEL_SECONDARY;
+    RIG_CHECK(vkAllocateCommandBuffers(self->device, &commands, &self->secondary));
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     RIG_CHECK(vkCreateFence(self->device, &fence, NULL, &self->fence));
 }
@@ -278,11 +286,21 @@ void rig_end(rig *self)
     RIG_CHECK(vkEndCommandBuffer(self->commands));
 }
 
+static void submit(rig *self, VkFence fence)
+{
+    VkSubmitInfo info = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                         .pCommandBuffers = &self->commands};
+    RIG_CHECK(vkQueueSubmit(self->queue, 1, &info, fence));
+}
+
+void rig_submit(rig *self)
+{
+    submit(self, VK_NULL_HANDLE);
+}
+
 void rig_submit_and_wait(rig *self)
 {
-    VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
-                           .pCommandBuffers = &self->commands};
-    RIG_CHECK(vkQueueSubmit(self->queue, 1, &submit, self->fence));
+    submit(self, self->fence);
     RIG_CHECK(vkWaitForFences(self->device, 1, &self->fence, true, UINT64_MAX));
     RIG_CHECK(vkResetFences(self->device, 1, &self->fence));
 }

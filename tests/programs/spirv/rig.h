@@ -8,6 +8,8 @@
 #ifndef VKP_TESTS_PROGRAMS_SPIRV_RIG_H
 #define VKP_TESTS_PROGRAMS_SPIRV_RIG_H
 
+#include "collectors/gpu/newer.h"
+
 #include <stdbool.h>
 #include <volk.h>
 
@@ -29,7 +31,7 @@ typedef struct rig_buffer {
 
 typedef struct rig_options {
     bool addresses; /* bufferDeviceAddress, and stores in every stage */
-    bool rays, meshes, libraries;
+    bool rays, meshes, libraries, objects;
 } rig_options;
 
 typedef struct rig {
@@ -41,7 +43,7 @@ typedef struct rig {
     VkShaderStageFlags subgroup_stages;
     VkPhysicalDeviceRayTracingPipelinePropertiesKHR ray_limits;
     VkCommandPool pool;
-    VkCommandBuffer commands;
+    VkCommandBuffer commands, secondary;
     VkFence fence;
     VkDescriptorSetLayout set_layout;
     VkDescriptorPool set_pool;
@@ -69,11 +71,13 @@ typedef struct rig_shader {
 typedef enum rig_route {
     RIG_MODULES,
     RIG_INLINE,
-    RIG_LIBRARIES
+    RIG_LIBRARIES,
+    RIG_OBJECTS /* for a compute shader */
 } rig_route;
 
 typedef struct rig_pipeline {
     VkPipeline handle, libraries[2];
+    VkShaderEXT object;
     VkPipelineBindPoint bind_point;
     VkShaderStageFlags stages;
     VkStridedDeviceAddressRegionKHR tables[4]; /* generation, miss, hit, callable */
@@ -88,6 +92,7 @@ VkDeviceMemory rig_allocate(rig *self, VkMemoryRequirements needs, VkMemoryPrope
 
 void rig_begin(rig *self, VkCommandBufferUsageFlags usage);
 void rig_end(rig *self);
+void rig_submit(rig *self); /* with no fence */
 void rig_submit_and_wait(rig *self);
 void rig_barrier(rig *self);
 
@@ -101,6 +106,10 @@ void rig_destroy_pipeline(rig *self, const rig_pipeline *pipeline);
 /* Records `times` dispatches, traces or draws, of `size` workgroups, rays or instances each. */
 void rig_record(rig *self, const rig_pipeline *pipeline, uint32_t size, uint32_t constant,
                 uint32_t times);
+
+/* The same for one dispatch, in the secondary command buffer, which the primary then runs. */
+void rig_record_secondary(rig *self, const rig_pipeline *pipeline, uint32_t size,
+                          uint32_t constant);
 
 /* The parts of the above that are about the target of draws, and about rays. */
 void rig_create_target(rig *self);

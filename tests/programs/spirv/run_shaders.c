@@ -1,18 +1,23 @@
 /*
  * run_shaders [WORD=VALUE]... SHADER...
  *
- * Runs one pipeline, and prints what it left in its buffers and how long it took, as JSON.
+ * Runs one pipeline, and prints what it left in its buffers, as JSON.
  *
  *   count=subgroups|alone     count through the C API, with subgroups or without
  *   preset=N                  start the API's counters at N, and take that off afterwards
  *   stores=1                  let every stage write to memory
- *   route=inline|libraries    how the code reaches the driver, if not as modules
+ *   route=inline|libraries|objects    how the code reaches the driver, if not as modules
  *   size=N constant=N         workgroups, instances or rays; the push constant
+ *   sizes=N                   go through the first N multiples of the size, one in each submit
  *   times=N submits=N         executions in each submit; submits
- *   recording=once|unflagged  record once only, or each time but without the one-time flag
+ *   pipelines=N               make the pipeline, run it and destroy it so many times
+ *   recording=once            record once only
+ *   recording=overlapping     the same, and wait only for the last submit
+ *   recording=unflagged       record each time, but without the one-time flag
+ *   recording=secondary       dispatch from a secondary command buffer
  *   cleanup=0                 exit without destroying anything
+ *   linger=1                  wait for the end of standard input before cleaning up
  */
-#include "profile/clock.h"
 #include "profile/names.h"
 #include "tests/programs/spirv/rig.h"
 
@@ -76,35 +81,47 @@ static void hand_over(uint32_t id, uint64_t *counters)
     require(vkp_spirv_add_counters(id, counters, count));
 }
 
+static void record(rig *device, const rig_pipeline *pipeline, uint32_t submit)
+{
+    uint32_t size = number("size", 1) * (1 + submit % number("sizes", 1));
+    if (is_set_to("recording", "secondary")) {
+        rig_begin(device, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+        rig_record_secondary(device, pipeline, size, number("constant", 0));
+    } else {
+        rig_begin(device, is_set_to("recording", "overlapping")
+                              ? VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT
+                          : *setting("recording") ? 0
+                                                  : VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+        rig_record(device, pipeline, size, number("constant", 0), number("times", 1));
+    }
+    rig_end(device);
+}
+
 static void run(rig *device, const rig_pipeline *pipeline)
 {
-    printf("\"submit_ns\": [");
-    for (uint32_t i = 0; i < number("submits", 1); i++) {
-        uint64_t start_ns = vkp_monotonic_ns();
-        if (!i || !is_set_to("recording", "once")) {
-            rig_begin(device,
-                      *setting("recording") ? 0 : VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
-            rig_record(device, pipeline, number("size", 1), number("constant", 0),
-                       number("times", 1));
-            rig_end(device);
-        }
-        rig_submit_and_wait(device);
-        printf("%s%" PRIu64, i ? ", " : "", vkp_monotonic_ns() - start_ns);
+    bool overlaps = is_set_to("recording", "overlapping");
+    for (uint32_t i = 0, count = number("submits", 1); i < count; i++) {
+        if (!i || !(overlaps || is_set_to("recording", "once")))
+            record(device, pipeline, i);
+        if (overlaps && i < count - 1)
+            rig_submit(device);
+        else
+            rig_submit_and_wait(device);
     }
-    printf("], ");
 }
 
 static void print_results(const rig *device)
 {
     uint64_t hash = vkp_hash(device->data.data, RIG_DATA_BYTES, 0);
     hash = vkp_hash(device->pixels.data, RIG_SIDE * RIG_SIDE * 4, hash);
-    printf("\"output\": \"%016" PRIx64 "\", \"tally\": {", hash);
+    printf("{\"output\": \"%016" PRIx64 "\", \"tally\": {", hash);
     const uint32_t *tally = device->tally.data;
     for (uint32_t i = 0, printed = 0; i < RIG_TALLY_BYTES / sizeof *tally; i++) {
         if (tally[i])
             printf("%s\"%u\": %u", printed++ ? ", " : "", i, tally[i]);
     }
     puts("}}");
+    fflush(stdout);
 }
 
 int main(int count, char **arguments)
@@ -121,20 +138,26 @@ int main(int count, char **arguments)
     }
     rig_route route = is_set_to("route", "inline")      ? RIG_INLINE
                       : is_set_to("route", "libraries") ? RIG_LIBRARIES
+                      : is_set_to("route", "objects")   ? RIG_OBJECTS
                                                         : RIG_MODULES;
     rig device;
     rig_open(&device, &(rig_options){.addresses = *setting("count") || number("stores", 0),
                                      .rays = stages & VK_SHADER_STAGE_RAYGEN_BIT_KHR,
                                      .meshes = stages & VK_SHADER_STAGE_MESH_BIT_EXT,
-                                     .libraries = route != RIG_MODULES});
+                                     .libraries = route == RIG_INLINE || route == RIG_LIBRARIES,
+                                     .objects = route == RIG_OBJECTS});
     for (uint32_t i = 0; *setting("count") && i < shader_count; i++)
         counters[i] = rewrite(&device, i, &shaders[i]);
 
-    uint64_t start_ns = vkp_monotonic_ns();
-    rig_pipeline pipeline = rig_create_pipeline(&device, shaders, shader_count, route);
-    printf("{\"create_ns\": %" PRIu64 ", ", vkp_monotonic_ns() - start_ns);
-    run(&device, &pipeline);
+    rig_pipeline pipeline = {0};
+    for (uint32_t i = 0; i < number("pipelines", 1); i++) {
+        rig_destroy_pipeline(&device, &pipeline);
+        pipeline = rig_create_pipeline(&device, shaders, shader_count, route);
+        run(&device, &pipeline);
+    }
     print_results(&device);
+    while (number("linger", 0) && getchar() != EOF)
+        continue;
     for (uint32_t i = 0; i < shader_count; i++) {
         if (counters[i])
             hand_over(i, counters[i]);

@@ -18,7 +18,8 @@ interface ProfileNode {
     busy_ns?: number;
     count?: number;
     allocated_bytes?: number;
-    budget_bytes?: number;
+
+    submitted_ns?: number;
     lost?: number;
     allocation_failures?: number;
 }
@@ -71,6 +72,7 @@ interface App extends Work, Identity {
     processes: Process[];
     memory?: ProfileNode[];
     devices?: ProfileNode[];
+    gpu_pending?: ProfileNode[];
     dropped_samples?: ProfileNode[];
     timing_errors?: ProfileNode[];
     shader_modes?: ProfileNode[];

@@ -23,7 +23,10 @@ export const count = value =>
 export const bytes = value => scaled(value, 1024, [" B", " KiB", " MiB", " GiB", " TiB"]);
 
 /** @param {number} share */
-export const percent = share => `${(share * 100).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
+export function percent(share) {
+    if (share > 0 && share < 0.001) return "< 0.1%";
+    return `${(share * 100).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
+}
 
 /** @param {number} value */
 export const whole = value => value.toLocaleString("en");

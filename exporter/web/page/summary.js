@@ -3,6 +3,8 @@ import { byId, make, setAttributes, setText, setTexts, showList } from "./dom.js
 import { age, bytes, count, duration, percent, whole } from "./format.js";
 import { busiestQueueNs, onAllDevices, sum } from "./history.js";
 
+const LONG_PENDING_NS = 3e9;
+
 /** @param {Identity} app */
 export const keyOf = app =>
     [app.name, ...Object.entries(app.labels).map(pair => pair.join("="))].join("\n");
@@ -92,8 +94,16 @@ export function showSummary(app, span) {
     );
 }
 
-/** @param {App} app */
-function* troublesOf(app) {
+/**
+ * @param {App} app
+ * @param {number} nowNs on the exporter's monotonic clock
+ */
+function* troublesOf(app, nowNs) {
+    const submitted = onAllDevices(app.gpu_pending).map(queue => queue.submitted_ns || nowNs);
+    const pendingNs = nowNs - Math.min(nowNs, ...submitted);
+    if (pendingNs > LONG_PENDING_NS) {
+        yield `A submit has been pending for ${age(pendingNs)}. Its time counts once it ends.`;
+    }
     const lost = sum(app.devices, device => device.lost);
     const failed = sum(app.devices, device => device.allocation_failures);
     if (lost) yield `Devices lost: ${whole(lost)}.`;
@@ -123,7 +133,7 @@ export function showNotices(failure, profile, app) {
         ...Object.entries(profile?.rejected_segments ?? {}).map(
             ([reason, files]) => `Files in the segment folder passed over: ${reason} ${files}.`,
         ),
-        ...(app ? troublesOf(app) : []),
+        ...(app && profile ? troublesOf(app, profile.taken_ns) : []),
     ];
     showList(
         byId("notices"),

@@ -99,6 +99,10 @@ export class SectionsView {
     #tree = new Tree(1);
     #search = "";
     #unit = "";
+    #frameNs = 0;
+
+    /** @type {Work | undefined} */
+    #work;
 
     constructor() {
         this.#grid.onSelect = () => this.#showFlame();
@@ -111,9 +115,11 @@ export class SectionsView {
      * @param {string} search
      */
     show(span, search) {
-        this.#tree = sectionsOf(span);
+        if (span.work !== this.#work) this.#tree = sectionsOf(span);
+        this.#work = span.work;
         this.#search = search;
         this.#unit = span.unit;
+        this.#frameNs = span.frameNs ?? 0;
         this.#showFlame();
         this.#showGrid();
     }
@@ -140,7 +146,7 @@ export class SectionsView {
     }
 
     #showFlame() {
-        this.#flame.show(this.#tree, this.#grid.selected, this.#search);
+        this.#flame.show(this.#tree, this.#grid.selected, this.#search, this.#frameNs);
     }
 
     #showGrid() {
@@ -153,6 +159,9 @@ export class SectionsView {
             ...sectionColumns("cpu", roots, this.#unit),
             ...sectionColumns("gpu", roots, this.#unit),
         ];
+        if (this.#flat.checked) {
+            for (const column of columns) column.leads = column.key.endsWith(" self");
+        }
         this.#grid.show(
             rows,
             columns,

@@ -8,6 +8,9 @@ const LEVEL_PIXELS = 22;
 // Narrower siblings are drawn as one block, which bounds the work however many there are.
 const NARROWEST = 1 / 400;
 
+// However little of a frame is measured, the longest lane keeps enough room to be read.
+const MOST_STRETCH = 1.5;
+
 /**
  * @typedef {import("./tree.js").Section} Section
  * @typedef {{key: string, side: "cpu" | "gpu", has: (section: Section) => boolean}} Lane
@@ -89,6 +92,7 @@ export class Flame {
     zoomed = "";
 
     #lanes = make("div.lanes");
+    #ruler = make("div.ruler");
     #trail = make("nav.trail", { "aria-label": "Zoom" });
 
     /**
@@ -96,7 +100,7 @@ export class Flame {
      * @param {(key: string) => void} onChoose with an empty key for the whole graph
      */
     constructor(element, onChoose) {
-        element.append(this.#trail, this.#lanes);
+        element.append(this.#trail, this.#ruler, this.#lanes);
         onItemClick(element, key => onChoose(key === "//" ? "" : key));
     }
 
@@ -104,8 +108,9 @@ export class Flame {
      * @param {import("./tree.js").Tree} tree
      * @param {string} selected
      * @param {string} search
+     * @param {number} [frameNs] which sets the scale, so that what no section covers shows as a gap
      */
-    show(tree, selected, search) {
+    show(tree, selected, search, frameNs = 0) {
         const top = tree.byKey.get(this.zoomed);
         this.#showTrail(top);
         const lanes = LANES.map(lane => {
@@ -114,7 +119,17 @@ export class Flame {
             const roots = (top ? [top] : all).filter(lane.has);
             return { ...lane, roots, ns: timeOf(roots, lane.side) };
         }).filter(lane => lane.ns);
-        const scaleNs = Math.max(...lanes.map(lane => lane.ns));
+        const rulerNs = top ? 0 : frameNs;
+        const longestNs = Math.max(0, ...lanes.map(lane => lane.ns));
+        const scaleNs = Math.max(longestNs, Math.min(rulerNs, longestNs * MOST_STRETCH)) || rulerNs;
+        const isCut = rulerNs > scaleNs;
+        this.#ruler.hidden = !rulerNs;
+        setText(
+            this.#ruler,
+            `${isCut ? `${duration(scaleNs)} of a ` : ""}frame of ${duration(rulerNs)}`,
+        );
+        this.#ruler.classList.toggle("cut", isCut);
+        this.#ruler.style.setProperty("--share", `${Math.min(1, rulerNs / scaleNs) || 0}`);
         const create = () =>
             make(
                 "div.lane",

@@ -25,7 +25,8 @@ const LISTS = /** @type {const} */ ([
 
 /**
  * Some work, and how to show it: divided by `divisor`, it is an amount for each `unit`.
- * @typedef {{work: Work, elapsedNs: number, divisor: number, unit: "frame" | "second"}} Span
+ * @typedef {{work: Work, elapsedNs: number, divisor: number, unit: "frame" | "second",
+ *            frameNs?: number}} Span
  * @typedef {{takenNs: number, cpu: number, gpu: number, waits: number}} Load
  */
 
@@ -73,7 +74,10 @@ function growthOfEach(now, then = []) {
  */
 function spanOf(work, elapsedNs) {
     const frames = work.frames?.calls;
-    if (frames) return { work, elapsedNs, divisor: frames, unit: "frame" };
+    if (frames) {
+        const frameNs = (work.frames?.total_ns ?? 0) / frames;
+        return { work, elapsedNs, divisor: frames, unit: "frame", frameNs };
+    }
     return { work, elapsedNs, divisor: Math.max(elapsedNs, 1) / 1e9, unit: "second" };
 }
 
@@ -89,6 +93,7 @@ export const oneFrame = frame => ({
     elapsedNs: frame.duration_ns,
     divisor: 1,
     unit: "frame",
+    frameNs: frame.duration_ns,
 });
 
 /** @typedef {{app: App, takenNs: number}} Reading */

@@ -10,6 +10,7 @@ import { keyOf, showApps, showNotices, showSummary } from "./summary.js";
 import { showTimeline } from "./timeline.js";
 
 const PERIOD_MS = 1000;
+const SETTLING_MS = 250;
 const VIEWS = ["sections", "pipelines", "shaders"];
 
 const link = new URLSearchParams(location.hash.slice(1));
@@ -23,9 +24,11 @@ const shaders = new ShadersView(() => {
 
 let watched = new Watched(link.get("app") ?? "");
 let view = VIEWS.find(name => name === link.get("view")) ?? VIEWS[0];
+let isAppChosen = link.has("app");
 let wantsWholeRun = false;
 let isPaused = false;
 let failure = "";
+let scrolledMs = -Infinity;
 
 /** @type {Profile | undefined} */
 let profile;
@@ -87,7 +90,7 @@ function showDetail() {
 
 function show() {
     const { app } = watched;
-    const status = failure ? "Offline" : isPaused ? "Paused" : "Live";
+    const status = failure ? "Offline" : isPaused ? "Paused" : profile ? "Live" : "Connecting";
     setText(byId("status"), status);
     byId("status").className = status.toLowerCase();
     setText(byId("pause"), isPaused ? "Resume" : "Pause");
@@ -105,7 +108,7 @@ function show() {
     if (!app) return;
     showSummary(app, chosenSpan(app));
     showStutters(stutters, profile.taken_unix_ns, opened?.key);
-    showTimeline(app, watched.history.loads);
+    showTimeline(app, watched.history.loads, { stutters, opened, open: openFrame });
     showDetail();
 }
 
@@ -121,13 +124,20 @@ async function attempt(read) {
     show();
 }
 
+/** @param {string} key */
+function watch(key) {
+    watched = new Watched(key);
+    stutters = [];
+    opened = undefined;
+}
+
+/** Until the user chooses an app, the page leaves one that has ended for one that runs. */
 async function readAll() {
     const listed = await readApps();
     const fallback = likeliest(listed.apps);
-    if (fallback && !listed.apps.some(app => keyOf(app) === watched.key)) {
-        watched = new Watched(keyOf(fallback));
-        opened = undefined;
-    }
+    const present = listed.apps.find(app => keyOf(app) === watched.key);
+    const isStale = !isAppChosen && !present?.running_processes && fallback?.running_processes;
+    if (fallback && (!present || isStale)) watch(keyOf(fallback));
     if (watched.key) await watched.readProfile();
     if (watched.app && view === "shaders") {
         await watched.readShaders();
@@ -142,14 +152,21 @@ async function readAll() {
 let reading = Promise.resolve();
 const refresh = () => (reading = reading.then(() => attempt(readAll)).catch(reportError));
 
+/** It holds back while the user scrolls, so that the rows neither stall nor change places. */
 async function poll() {
+    if (performance.now() - scrolledMs < SETTLING_MS) {
+        setTimeout(poll, SETTLING_MS);
+        return;
+    }
     const due = new Promise(resolve => setTimeout(resolve, PERIOD_MS));
     if (!isPaused && !(document.hidden && profile)) await refresh();
     due.then(poll);
 }
 
 function rememberInLink() {
-    history.replaceState(null, "", `#${new URLSearchParams({ app: watched.key, view })}`);
+    if (isAppChosen) link.set("app", watched.key);
+    link.set("view", view);
+    history.replaceState(null, "", `#${link}`);
 }
 
 /** @param {string} name */
@@ -158,6 +175,18 @@ function chooseView(name) {
     rememberInLink();
     showDetail();
     if (view === "shaders" && !watched.shaders) attempt(() => watched.readShaders());
+}
+
+/**
+ * Opens a slow frame at its culprit, or closes the one that is open.
+ * @param {string} key
+ */
+function openFrame(key) {
+    opened = key === opened?.key ? undefined : stutters.find(one => one.key === key);
+    sections.zoom("");
+    chooseView("sections");
+    show();
+    if (opened?.culprit) sections.select(opened.culprit.key);
 }
 
 /** It takes effect once no reading is under way, so that "Paused" means that nothing will move. */
@@ -187,19 +216,12 @@ function onPress(id, callback) {
 }
 
 onItemClick(byId("apps"), key => {
-    if (key === watched.key) return;
-    watched = new Watched(key);
-    opened = undefined;
+    isAppChosen = true;
+    if (key !== watched.key) watch(key);
     rememberInLink();
     refresh();
 });
-onItemClick(byId("slow-frames"), key => {
-    opened = key === opened?.key ? undefined : stutters.find(one => one.key === key);
-    sections.zoom("");
-    chooseView("sections");
-    show();
-    if (opened?.culprit) sections.select(opened.culprit.section.key);
-});
+onItemClick(byId("slow-frames"), openFrame);
 onPress("views", chooseView);
 onPress("spans", value => {
     if (value === "frame") return;
@@ -210,6 +232,7 @@ onPress("spans", value => {
 byId("pause").addEventListener("click", togglePause);
 byId("process").addEventListener("change", show);
 search.addEventListener("input", showDetail);
+document.addEventListener("scroll", () => (scrolledMs = performance.now()), { capture: true });
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", show);
 document.addEventListener("click", ({ target }) => {
     const downloads = byId("downloads", HTMLDetailsElement);

@@ -7,7 +7,7 @@ import { pathOf, sectionsOf } from "./tree.js";
 const SHOWN_FRAMES = 16;
 
 /**
- * @typedef {{section: import("./tree.js").Section, kind: string, extraNs: number}} Suspect
+ * @typedef {{key: string, kind: string, extraNs: number}} Suspect
  * @typedef {{key: string, frame: SlowFrame, culprit?: Suspect}} Stutter
  */
 
@@ -27,7 +27,7 @@ function culpritOf(frame, usual, usualNs) {
     const suspects = [...sectionsOf(oneFrame(frame)).byKey.values()]
         .flatMap(section =>
             /** @type {const} */ (["cpu", "gpu"]).map(side => ({
-                section,
+                key: section.key,
                 kind: section.call ?? side,
                 extraNs:
                     (section[side]?.self ?? 0) - (usual.byKey.get(section.key)?.[side]?.self ?? 0),
@@ -44,13 +44,19 @@ function culpritOf(frame, usual, usualNs) {
 }
 
 /**
+ * @param {Process} process
+ * @param {number} number
+ */
+export const frameKey = (process, number) => `${process.pid} ${process.started_unix_ns} ${number}`;
+
+/**
  * @param {App} app
  * @returns {Stutter[]} slowest first
  */
 export function stuttersOf(app) {
     const frames = app.processes.flatMap(process =>
         (process.slow_frames ?? []).map(frame => ({
-            key: `${process.pid} ${process.started_unix_ns} ${frame.number}`,
+            key: frameKey(process, frame.number),
             frame,
         })),
     );
@@ -80,7 +86,7 @@ export function showStutters(stutters, nowUnixNs, chosen) {
             make("small"),
         );
     showList(byId("slow-frames"), stutters, create, (button, { key, frame, culprit }) => {
-        const where = culprit ? pathOf(culprit.section) : "no one section";
+        const where = culprit ? pathOf(culprit) : "no one section";
         setTexts(
             button,
             duration(frame.duration_ns),

@@ -50,12 +50,10 @@ function verdictOf({ by, elapsed_ns, gpu_busy_ns, gpu_wait_ns, present_wait_ns }
  * @param {App} app
  * @param {import("./history.js").Span} span
  */
-function* figuresOf(app, { work, elapsedNs, divisor, unit }) {
+function* figuresOf(app, { work, elapsedNs, divisor, unit, frameNs }) {
     const frames = work.frames?.calls ?? 0;
     if (app.frames?.calls) {
-        const note = frames
-            ? `${duration((work.frames?.total_ns ?? 0) / frames)} a frame`
-            : "stalled";
+        const note = frameNs === undefined ? "stalled" : `${duration(frameNs)} a frame`;
         yield { key: "Frame rate", value: `${count((frames / elapsedNs) * 1e9)} fps`, note };
     }
     if (app.gpu_queues) {
@@ -128,8 +126,12 @@ function* troublesOf(app, nowNs) {
  * @param {App} [app]
  */
 export function showNotices(failure, profile, app) {
+    const haveAllEnded = app && !profile?.apps.some(one => one.running_processes);
     const notices = [
         ...(failure ? [`The exporter does not answer (${failure}). Trying again.`] : []),
+        ...(haveAllEnded
+            ? ["No program is running. Start one with: vkpulse run --no-serve -- PROGRAM"]
+            : []),
         ...Object.entries(profile?.rejected_segments ?? {}).map(
             ([reason, files]) => `Files in the segment folder passed over: ${reason} ${files}.`,
         ),

@@ -2,8 +2,15 @@
 import { Plot, axis } from "./charts.js";
 import { byId, colour, make, setAttributes, setText, showList } from "./dom.js";
 import { duration, percent, whole } from "./format.js";
+import { frameKey } from "./stutter.js";
 
 const SHOWN_FRAMES = 240;
+
+/**
+ * The frames that were kept whole, the one that is open, and how to open one.
+ * @typedef {import("./stutter.js").Stutter} Stutter
+ * @typedef {{stutters: Stutter[], opened?: Stutter, open: (key: string) => void}} Kept
+ */
 
 const plot = new Plot("timeline");
 
@@ -33,9 +40,17 @@ function chooseProcess(app) {
     return chosen?.process;
 }
 
-/** @param {Process} process */
-function showFrames({ recent_frames_ns: recent = [], frame_count: last = 0 }) {
-    const times = recent.slice(-SHOWN_FRAMES);
+/**
+ * @param {Process} process
+ * @param {Kept} kept
+ */
+function showFrames(process, { stutters, opened, open }) {
+    const times = process.recent_frames_ns?.slice(-SHOWN_FRAMES) ?? [];
+    const first = (process.frame_count ?? 0) - times.length;
+    /** @param {number} index */
+    const keyAt = index => frameKey(process, first + index);
+    /** @param {number} index */
+    const isKept = index => stutters.some(one => one.key === keyAt(index));
     const sorted = [...times].sort((a, b) => a - b);
     const [median, tail] = [0.5, 0.99].map(share => sorted[Math.ceil(share * sorted.length) - 1]);
     setText(byId("timeline-title"), "Frame time");
@@ -43,15 +58,17 @@ function showFrames({ recent_frames_ns: recent = [], frame_count: last = 0 }) {
         byId("timeline-note"),
         `Last ${times.length} frames: median ${duration(median)}, 99th percentile ${duration(tail)}`,
     );
-    const [usual, slow] = [colour("frame"), colour("slow")];
+    const [usual, slow, chosen] = ["frame", "slow", "text"].map(colour);
     plot.show({
         type: "bar",
         data: {
-            labels: times.map((_, index) => whole(last - times.length + 1 + index)),
+            labels: times.map((_, index) => whole(first + index)),
             datasets: [
                 {
                     data: times,
-                    backgroundColor: times.map(ns => (ns > 2 * median ? slow : usual)),
+                    backgroundColor: times.map((ns, index) =>
+                        keyAt(index) === opened?.key ? chosen : ns > 2 * median ? slow : usual,
+                    ),
                     barPercentage: 0.8,
                     categoryPercentage: 1,
                     maxBarThickness: 24,
@@ -60,6 +77,9 @@ function showFrames({ recent_frames_ns: recent = [], frame_count: last = 0 }) {
         },
         options: {
             interaction: { mode: "index", intersect: false },
+            // The chart must be out of its own handler before it is given new data.
+            onClick: (_, [bar]) =>
+                bar && isKept(bar.index) && setTimeout(open, 0, keyAt(bar.index)),
             scales: { x: { display: false }, y: axis(duration) },
             plugins: {
                 legend: { display: false },
@@ -68,6 +88,7 @@ function showFrames({ recent_frames_ns: recent = [], frame_count: last = 0 }) {
                     callbacks: {
                         title: ([item]) => `Frame ${item.label}`,
                         label: item => duration(item.parsed.y),
+                        footer: ([item]) => (isKept(item.dataIndex) ? "Click to see inside" : ""),
                     },
                 },
             },
@@ -127,9 +148,10 @@ function showLoad(loads) {
 /**
  * @param {App} app
  * @param {import("./history.js").Load[]} loads
+ * @param {Kept} kept
  */
-export function showTimeline(app, loads) {
+export function showTimeline(app, loads, kept) {
     const process = chooseProcess(app);
-    if (process) showFrames(process);
+    if (process) showFrames(process, kept);
     else showLoad(loads);
 }

@@ -124,5 +124,5 @@ export function sectionsOf({ work, divisor }) {
     return tree;
 }
 
-/** @param {Section} section */
-export const pathOf = section => (section.call ? section.key.slice(1) : section.key);
+/** @param {{key: string}} section */
+export const pathOf = ({ key }) => key.replace(/^\//, "");

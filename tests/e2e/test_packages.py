@@ -85,6 +85,11 @@ def test_the_libraries_have_sonames_and_export_only_their_own_names(prefix):
         assert names and all(symbol.startswith("vkp_") for symbol in names)
 
 
+def test_no_installed_file_looks_for_libraries_outside_its_own_folder(prefix):
+    headers = run("objdump", "-p", prefix / "bin/vkpulse", *prefix.glob("lib/*.so")).stdout
+    assert set(re.findall(r"R(?:UN)?PATH\s+(\S+)", headers)) == {"$ORIGIN"}
+
+
 def test_the_debian_package_holds_all_that_the_tarball_does(prefix, tmp_path):
     def files(folder):
         return {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}

@@ -2,8 +2,26 @@
 
 InstalledInfo = provider("Files to install.", fields = {"entries": "A list of (file, folder)."})
 
+def _without_build_paths(ctx, file):
+    """Bazel's search path leads out of the prefix, to folders that anybody might make."""
+    if file.extension != "so" and not file.basename.endswith(".so.0"):
+        return file
+    copy = ctx.actions.declare_file(ctx.label.name + "_libraries/" + file.basename)
+    ctx.actions.run_shell(
+        inputs = [file],
+        outputs = [copy],
+        command = """install "$1" "$2" && chrpath --replace '$ORIGIN' "$2" >/dev/null""",
+        arguments = [file.path, copy.path],
+        use_default_shell_env = True,
+    )
+    return copy
+
 def _entries(ctx):
-    own = [(file, folder) for target, folder in ctx.attr.files.items() for file in target.files.to_list()]
+    own = [
+        (_without_build_paths(ctx, file), folder)
+        for target, folder in ctx.attr.files.items()
+        for file in target.files.to_list()
+    ]
     return own + [entry for dep in ctx.attr.deps for entry in dep[InstalledInfo].entries]
 
 _CONTENTS = {

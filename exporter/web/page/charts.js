@@ -52,6 +52,7 @@ export const axis = format => ({
         maxTicksLimit: 7,
         maxRotation: 0,
         padding: 6,
-        callback: (/** @type {string | number} */ value) => (value ? format(Number(value)) : "0"),
+        callback: (/** @type {string | number} */ value) =>
+            value ? format(Number(value)).replace(/\.0+(?!\d)/, "") : "0",
     },
 });

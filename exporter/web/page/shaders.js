@@ -102,7 +102,10 @@ function showLines(shader, lines) {
     const lack = all
         ? "This shader has no line numbers. Compile it with -g."
         : "Lines need executed counts: run with --shaders sampled or --shaders exact.";
-    const notes = [...shader.not_counted, ...shader.marks].map(note => note.message);
+    const notes = [
+        ...shader.not_counted.map(note => `Not counted: ${note.message}.`),
+        ...shader.marks.map(note => `Note: ${note.message}.`),
+    ];
     const isLacking = !hottest.length && (all ? lines : !shader.not_counted.length);
     setText(byId("lines-note"), [...(isLacking ? [lack] : []), ...notes].join(" "));
 }

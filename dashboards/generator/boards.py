@@ -37,14 +37,17 @@ def _count(counter):
 
 
 def overview():
+    # With every job chosen, `up` alone would count other exporters too.
+    ours = f"last_over_time({EXPORTERS.series('vkpulse_build_info')}[1d])"
+    up = f"({EXPORTERS.series('up')} and on (job) {ours})"
     return dashboard(
         "Overview", "Every app and host: how fast it runs, and what holds it back.",
         stat("Apps running", "Apps with a live process, counted once for each host.", "none",
              f"count({NOW.level('vkpulse_processes')} > 0)"),
         stat("Exporters up", "Hosts that answered their last scrape, with or without apps.", "none",
-             f"sum({EXPORTERS.series('up')})"),
+             f"sum{up}"),
         stat("Exporters down", "Hosts that did not answer their last scrape. Their apps are "
-             "missing from every panel.", "none", f"sum(1 - {EXPORTERS.series('up')})", True),
+             "missing from every panel.", "none", f"sum(1 - {up})", True),
         stat("Devices lost", "Times that a process lost its device in the chosen time.", "none",
              _count("vkpulse_device_lost_total"), True),
         stat("Failed allocations", "Allocations of device memory that failed in the chosen time.",

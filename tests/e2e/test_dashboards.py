@@ -56,7 +56,7 @@ def test_queries_follow_the_variables_and_take_rates_of_counters(name):
         assert selectors
         for function, metric, matchers, window in selectors:
             assert 'job=~"$job", instance=~"$instance"' in matchers
-            assert metric == "up" or 'app=~"$app"' in matchers
+            assert metric in ("up", "vkpulse_build_info") or 'app=~"$app"' in matchers
             if metric.endswith(("_total", "_sum", "_count", "_bucket", "_duration_seconds")):
                 assert function in ("rate(", "increase(")
                 assert window in ("[$__rate_interval]", "[$__range]")
@@ -94,6 +94,10 @@ def expect(query, *values):
 def test_panels_work_out_known_quantities(tmp_path):
     estimated = "gpu_pipeline_estimated_seconds_total"
     promtool_test(tmp_path, [
+        series("vkpulse_build_info", "1x10"),
+        series("up", "1x10"),
+        series("up", "0x10", instance="twin"),
+        series("up", "0x10", job="node"),
         steady("frame_duration_seconds_count", 50),
         steady("cpu_section_self_seconds_total", 0.2, section="physics"),
         steady("gpu_busy_seconds_total", 0.6, device="a", queue="0.0"),
@@ -105,6 +109,7 @@ def test_panels_work_out_known_quantities(tmp_path):
         series("vkpulse_spirv_static_instructions", "12x10", opcode="OpLoad"),
         series("vkpulse_spirv_static_instructions", "12x10", opcode="OpLoad", instance="twin"),
     ], promql_expr_test=[
+        expect(query_of("overview", "Exporters down"), 1),
         expect(query_of("overview", "Frame rate"), 50),
         expect(query_of("overview", "GPU busy"), 0.6),
         expect(query_of("cpu", "Self time in each frame"), 0.004),

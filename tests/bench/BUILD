@@ -1,4 +1,4 @@
-load("//tools/bazel:rules.bzl", "vkp_binary", "vkp_library")
+load("//tools/bazel:rules.bzl", "vkp_library")
 
 vkp_library(
     name = "bench",
@@ -6,13 +6,4 @@ vkp_library(
     hdrs = ["bench.h"],
     visibility = ["//tests:__subpackages__"],
     deps = ["//profile:model"],
-)
-
-vkp_binary(
-    name = "sections_bench",
-    srcs = ["sections_bench.c"],
-    deps = [
-        ":bench",
-        "//:vkpulse",
-    ],
 )

@@ -7,11 +7,13 @@ extern "C" {
 #include "tests/bench/bench.h"
 }
 
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <dlfcn.h>
 #include <net/if.h>
 #include <prometheus/histogram.h>
+#include <thread>
 #include <vkpulse/vkpulse.h>
 #include <x86intrin.h>
 
@@ -37,13 +39,32 @@ double ours()
     return each_ns([] { VKP_SCOPE("section"); });
 }
 
+/* As many boundaries as the text formats give a section. */
+prometheus::Histogram histogram({1e-6, 3e-6, 1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1,
+                                 0.3, 1, 3, 10, 30});
+
 double prometheus_cpp()
 {
-    static prometheus::Histogram histogram({1e-6, 4e-6, 16e-6, 64e-6, 256e-6, 1e-3, 4e-3, 16e-3});
     return each_ns([] {
         auto start = std::chrono::steady_clock::now();
-        histogram.Observe(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        histogram.Observe(
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     });
+}
+
+template <double (*run)()> double on_two_threads()
+{
+    std::atomic<int> state{0};
+    std::thread rival([&] {
+        for (state = 1; state == 1;)
+            run();
+    });
+    while (!state)
+        continue;
+    double ns = run();
+    state = 2;
+    rival.join();
+    return ns;
 }
 
 struct tracy_site {
@@ -78,7 +99,8 @@ int main(int argc, char **argv)
         return 2;
     }
     void *library = dlopen(argv[1], RTLD_NOW);
-    if (!library || !(tracy_begin = (decltype(tracy_begin))dlsym(library, "___tracy_emit_zone_begin")) ||
+    if (!library ||
+        !(tracy_begin = (decltype(tracy_begin))dlsym(library, "___tracy_emit_zone_begin")) ||
         !(tracy_end = (decltype(tracy_end))dlsym(library, "___tracy_emit_zone_end"))) {
         fprintf(stderr, "%s\n", dlerror());
         return 1;
@@ -90,4 +112,9 @@ int main(int argc, char **argv)
         {"two rdtsc", two_rdtsc, 0},
     };
     bench_compare("a CPU section beside its peers", cases, sizeof cases / sizeof *cases, 40);
+    const bench_case shared[] = {
+        {"prometheus-cpp", on_two_threads<prometheus_cpp>, 0},
+        {"vkpulse", on_two_threads<ours>, 1.0 / 3},
+    };
+    bench_compare("the same section on two threads", shared, sizeof shared / sizeof *shared, 40);
 }

@@ -4,6 +4,8 @@
 
 /* A call or two show no spread, and are taken to be this uncertain. It fades with more calls. */
 #define LONE_CALL_NOISE 0.1
+/* Nor can they show whether they lost the processor for a time slice. */
+#define TIME_SLICE_NS 4e6
 /* Reading the clock takes about this long, and not equally long in every run. */
 #define CLOCK_NOISE_NS 10.0
 
@@ -60,7 +62,8 @@ static vkp_estimate estimate_fastest(const vkp_timing *timing, uint64_t kept)
     double scatter = MAX(parts.squares - square(parts.sum) / calls, 0);
     double sampling = kept > 1 ? scatter / (count * (count - 1)) : 0;
     double rounding = MIN(parts.rounding, square(high - low) / 12) / square(count);
-    return (vkp_estimate){value, sampling + rounding + square(LONE_CALL_NOISE * value / calls) +
+    double scarcity = (LONE_CALL_NOISE * value + (calls < 3 ? TIME_SLICE_NS : 0)) / calls;
+    return (vkp_estimate){value, sampling + rounding + square(scarcity) +
                                      square(CLOCK_NOISE_NS)};
 }
 

@@ -1,0 +1,71 @@
+"""`vkpulse doctor`, on a sound machine and with each part broken."""
+
+import re
+import shutil
+import socket
+
+import pytest
+
+from harness import DRIVERS, PREFIX, VKPULSE, run
+from servers import serve
+
+
+def doctor(status, env=None, listen="127.0.0.1:0", command=VKPULSE):
+    """The grade, subject, finding and fix of each line."""
+    text = run(command, "doctor", "--listen", listen, status=status,
+               env={"XDG_DATA_DIRS": f"{PREFIX}/share", **(env or {})}).stdout
+    return re.findall(r"^(ok|warn|FAIL) +(\w+) +(.*)(?:\n +fix: (.*))?", text, re.M)
+
+
+def failure(*arguments, **options):
+    [(subject, finding, fix)] = [line[1:] for line in doctor(1, *arguments, **options)
+                                 if line[0] == "FAIL"]
+    assert fix
+    return f"{subject}: {finding}; {fix}"
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_a_sound_machine_passes_and_no_app_is_left_behind(driver):
+    assert [line[:2] for line in doctor(0, driver)] == [("ok", subject) for subject in (
+        "loader", "driver", "timestamps", "layer", "layer", "folder", "port")]
+    assert "No program has been measured" in run(VKPULSE, "top").stdout
+
+
+def test_a_missing_loader_driver_or_layer_is_named(tmp_path):
+    (tmp_path / "libvulkan.so.1").write_text("not a library")
+    (tmp_path / "libvulkan.so").write_text("not a library")
+    assert re.match("loader: .*install libvulkan1", failure({"LD_LIBRARY_PATH": str(tmp_path)}))
+    assert re.match("driver: .*mesa-vulkan-drivers", failure({"VK_ICD_FILENAMES": "/absent.json"}))
+    assert re.match("layer: VKPULSE_DISABLE", failure({"VKPULSE_DISABLE": "1"}))
+
+    shutil.copytree(PREFIX, tmp_path / "copy", symlinks=True, copy_function=shutil.copy)
+    (tmp_path / "copy/lib/libVkLayer_vkpulse.so").unlink()
+    (tmp_path / "copy/lib/libVkLayer_vkpulse.so").write_text("not a library")
+    assert f"{tmp_path}/copy/lib" in failure(command=tmp_path / "copy/bin/vkpulse")
+
+
+def test_the_fix_for_a_manifest_that_is_not_found_works(tmp_path):
+    lost = {"XDG_DATA_DIRS": str(tmp_path)}
+    [fix] = [line[3] for line in doctor(0, lost) if line[0] == "warn"]
+    fixed = run("sh", "-c", f'{fix}; "$0" doctor --listen 127.0.0.1:0', VKPULSE, env=lost).stdout
+    assert "VKPULSE=1 turns it on" in fixed
+
+
+def test_an_unusable_folder_and_foreign_files_are_named(tmp_path, segments):
+    (tmp_path / "file").touch()
+    said = failure({"VKPULSE_DIR": str(tmp_path / "file")})
+    assert re.match(f"folder: cannot use {tmp_path}/file: Not a directory; .*VKPULSE_DIR", said)
+
+    doctor(0)
+    app = next(segments.iterdir()) / ("1" * 16)
+    app.mkdir()
+    (app / f"{'2' * 16}.segment").write_text("not a segment")
+    assert [line[2][:14] for line in doctor(0) if line[0] == "warn"] == ["1 of its files"]
+
+
+def test_a_taken_port_fails_unless_vkpulse_has_it():
+    with serve() as server:
+        assert doctor(0, listen=server.address)[-1][2] == f"vkpulse is serving at {server.address}"
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        address = f"127.0.0.1:{other.getsockname()[1]}"
+        assert failure(listen=address).startswith(f"port: {address} is taken")

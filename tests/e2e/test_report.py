@@ -1,0 +1,207 @@
+"""`vkpulse report`, saved profiles, and the summary and warm-up of `vkpulse run`."""
+
+import json
+import os
+import re
+import resource
+import signal
+import subprocess
+
+import pytest
+
+from harness import VKPULSE, eventually, run, started
+from profiles import GAME, MS, PARTICLES, VERSION_1, app, by_path, node, saved, write
+from servers import SCRIPTED, scripted, serve
+
+RUN = [VKPULSE, "run", "--no-serve"]
+
+
+def report(*words, **options):
+    return run(VKPULSE, "report", *words, **options)
+
+
+def table(*words):
+    """Each row's cells by their heading, with `name` indented by its depth."""
+    heading, *lines = report(*words).stdout.splitlines()[1:]
+    ends = [(found[0], found.end()) for found in re.finditer(r"per frame|\S+", heading)][:-1]
+    starts = [0] + [end for _, end in ends]
+    return [{"name": line[starts[-1] + 4:],
+             **{title: line[start:end].strip() for (title, end), start in zip(ends, starts)}}
+            for line in lines if line[starts[-1]:].startswith("    ")]
+
+
+@pytest.fixture
+def small(tmp_path):
+    inner = node("walk", [2 * MS] * 10)
+    return write(tmp_path / "small.json", app(cpu_sections=[
+        node("audio", [MS] * 100), node("walk", [50 * MS] * 10, inner, node("Sort", [40 * MS] * 9)),
+        node("load", [300 * MS])]))
+
+
+@pytest.mark.parametrize("flags, names", [
+    ([], ["walk", "  Sort", "  walk", "load", "audio"]),
+    (["--flat"], ["Sort", "load", "walk", "audio"]),
+    (["--sort", "calls"], ["audio", "walk", "  walk", "  Sort", "load"]),
+    (["--sort", "name", "--flat"], ["Sort", "audio", "load", "walk"]),
+    (["--sort", "max", "--depth", 1], ["load", "walk", "audio"]),
+    (["--filter", "sOR"], ["walk", "  Sort"]),
+    (["--limit", 1], ["walk", "  Sort", "  ... and 1 more", "... and 2 more"])])
+def test_rows_are_sorted_and_filtered(small, flags, names):
+    assert [row["name"] for row in table(small, *flags)] == names
+
+
+def test_a_flat_row_counts_recursion_once(small):
+    assert table(small, "--flat", "--filter", "walk") == [{
+        "name": "walk", "share": "14.0%", "calls": "20", "total": "500 ms", "self": "140 ms",
+        "mean": "25.0 ms", "p99": "50.0 ms", "max": "50.0 ms"}]
+
+
+def test_partly_timed_gpu_work_is_ranked_by_its_estimate(tmp_path):
+    path = write(tmp_path / "p.json", app(gpu_sections=[node(
+        "gpu", None, node("whole", [5 * MS]),
+        node("sampled", [MS], untimed_calls=9, untimed_ns=9 * MS))]))
+    assert [(row["name"], row["total"], row["estimate"]) for row in table(path)] == [
+        ("sampled", "1.00 ms", "10.0 ms"), ("whole", "5.00 ms", "-")]
+
+
+def test_a_saved_profile_converts_to_the_very_reports_of_its_run(tmp_path):
+    files = [tmp_path / f"run.{ending}" for ending in "json prom txt csv folded pb.gz".split()]
+    run(*RUN, *(f"--report={file}" for file in files), "--", PARTICLES, 3,
+        env={"VKPULSE_LABELS": "build=412"})
+    assert {"gpu_sections", "shaders", "frames"} <= saved(files[0])["apps"][0].keys()
+    for file in files:
+        ending = file.name.partition(".")[2]
+        report(files[0], "--output", tmp_path / f"again.{ending}")
+        assert (tmp_path / f"again.{ending}").read_bytes() == file.read_bytes(), ending
+        assert report(files[0], "--format", ending, text=False).stdout == file.read_bytes()
+    assert "CPU sections on thread " in report(files[0], "--threads").stdout
+
+
+def test_a_version_1_file_opens_and_loses_nothing():
+    def assert_holds(later, original, place):
+        if isinstance(original, dict):
+            for key in original.keys() - {"vkpulse_version", "bound"}:
+                assert_holds(later[key], original[key], f"{place}.{key}")
+        elif isinstance(original, list):
+            for pair in zip(later, original, strict=True):
+                assert_holds(*pair, place)
+        else:
+            assert later == original, place
+    assert_holds(json.loads(report(VERSION_1, "--format", "json").stdout), saved(VERSION_1), "")
+    assert {"particles", "scene", "update"} <= {row["name"] for row in table(VERSION_1)}
+    assert "vkpulse_spirv_static_instructions{" in report(VERSION_1, "--format", "prom").stdout
+
+
+def test_another_spelling_of_the_json_reads_the_same(tmp_path):
+    original = saved(VERSION_1)
+    expected = report(VERSION_1, "--format", "json").stdout
+    indented = json.dumps(original, indent="\t")
+    for text in ("\ufeff" + indented.replace("\n", "\r\n"), json.dumps(original, sort_keys=True),
+                 re.sub(r'("calls": \d+)', r"\1.0", indented),
+                 indented.replace('"name"', '"from_the_future": [{"a": null}], "name"')):
+        assert report("-", "--format", "json", input=text).stdout == expected
+
+
+def changed(old, new):
+    return VERSION_1.read_text().replace(old, new, 1).encode()
+
+
+@pytest.mark.parametrize("make, said", [
+    (lambda: b"", "is empty"),
+    (lambda: VERSION_1.read_bytes()[:5000], "is truncated"),
+    (lambda: b'{"traceEvents": []}', "is JSON, but not a vkpulse profile"),
+    (lambda: b"# HELP vkpulse_processes", "only the .json format"),
+    (lambda: VERSION_1.read_text().encode("utf-16"), "in UTF-8"),
+    (lambda: b'{\n"format":\noops}', "is not valid JSON: on line 3"),
+    (lambda: VERSION_1.read_bytes() * 2, "trailing garbage"),
+    (lambda: b'{"a":' * 100000, "nests more deeply"),
+    (lambda: changed('"version":1', '"version":2'), "version 2, which is newer"),
+    (lambda: changed('"calls":', '"calls":-'), "`calls` must be a whole number"),
+    (lambda: changed('"calls":', '"calls":9'), "`histogram` does not add up"),
+    (lambda: changed('"self_ns"', '"own_ns"'), "`self_ns` is missing"),
+    (lambda: changed('"physics"', '"\\u001b[2J"'), "in `update`, `name` of an item"),
+    (lambda: changed('"physics"', '"cull"'), "is also that of a sibling")])
+def test_a_bad_file_gets_a_message_that_names_the_cause(tmp_path, make, said):
+    (tmp_path / "bad.json").write_bytes(make())
+    result = report(tmp_path / "bad.json", status=2)
+    assert said in result.stderr and "bad.json" in result.stderr and not result.stdout
+    assert result.stderr.strip().isprintable()
+
+
+@pytest.mark.parametrize("words, said", [
+    ([], "no profile"), (["/"], "Is a directory"), (["/dev/zero"], "not a vkpulse profile"),
+    ([VERSION_1, VERSION_1], "is a second"), ([VERSION_1, "--app", "x"], "no app named `x`"),
+    ([VERSION_1, "--format", "xml"], "prom json txt csv folded pb.gz, not `xml`"),
+    ([VERSION_1, "--format", "csv", "--flat"], "only --app narrows it"),
+    ([VERSION_1, "--output", "a.trace.json"], "no single events"),
+    ([VERSION_1, "--sort", "size"], "--sort takes total|self")])
+def test_misuse_names_the_cause(words, said):
+    assert said in report(*words, status=2).stderr
+
+
+def test_a_failed_write_leaves_the_old_report_whole(tmp_path):
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+    old = tmp_path / "out/old.json"
+    old.parent.mkdir()
+    old.write_text("the old report")
+    result = report(VERSION_1, "--output", old, preexec_fn=limit_files, status=2)
+    assert "File too large" in result.stderr
+    assert [file.read_text() for file in old.parent.iterdir()] == ["the old report"]
+    full = run("sh", "-c", '"$@" >/dev/full', "-", VKPULSE, "report", VERSION_1, status=2)
+    assert "No space left" in full.stderr
+
+
+def test_a_url_gives_the_live_profile_and_no_message_shows_its_password():
+    with scripted("count", "live", 7), serve() as server:
+        for path in ("", "/", "/profile.json", "/?app=scripted"):
+            assert [(row["name"], row["calls"]) for row in table(server.url + path)] == [("live", "7")]
+        assert "HTTP status 404: there is nothing at /x" in report(server.url + "/x", status=2).stderr
+        said = report(f"http://me:secret@{server.address}/metrics", status=2).stderr
+        assert f"{server.url}/metrics is not a vkpulse profile" in said and "secret" not in said
+
+
+def test_one_stall_in_ten_thousand_frames_is_found_and_blamed(tmp_path):
+    run(*RUN, "--report", tmp_path / "p.json", "--", GAME, 10000, 100, 0, 3210)
+    [process] = saved(tmp_path / "p.json")["apps"][0]["processes"]
+    assert process["frame_count"] == 10000 and len(process["recent_frames_ns"]) > 1000
+    [stalled] = [frame for frame in process["slow_frames"] if frame["number"] == 3210]
+    assert by_path(stalled["cpu_sections"])["update", "audio"]["self_ns"] >= 50 * MS
+    text = report(tmp_path / "p.json", "--slow-frames", 16).stdout
+    assert re.search(r"slow frame 3210: .*\n(     .*\n)*? .* ms, usually .* CPU  update/audio\n", text)
+
+
+def test_run_ends_with_a_summary_unless_it_is_quiet():
+    said = run(*RUN, "--", PARTICLES, 3).stderr
+    assert re.match(r"vkpulse: particles: .* frames/s, bound by (the [CG]PU|presentation) \(", said)
+    assert "GPU sections on llvmpipe" in said and "scene/render pass" in said
+    assert len(said.splitlines()) < 30
+    assert run(*RUN, "--quiet", "--", PARTICLES, 3).stderr == ""
+
+
+def test_warm_up_is_left_out_of_reports_and_the_summary(tmp_path):
+    """The warm-up's thread ends with its reading. If the program was late, it gets longer."""
+    for seconds in (0.5, 5, 50):
+        with started(*RUN, "--warmup", seconds, "--report", tmp_path / "p.json", "--", SCRIPTED,
+                     "count", "early", 5, "frames", 40, "say", "ready", "wait", "frames", 7,
+                     stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                     env={"VKPULSE_APP": "late"}) as process:
+            process.stdout.readline()
+            eventually(lambda: len(os.listdir(f"/proc/{process.pid}/task")) == 1)
+            said = process.communicate("\n")[1]
+        [late] = saved(tmp_path / "p.json")["apps"]
+        if late["frames"]["calls"] == 7:
+            break
+    [process] = late["processes"]
+    for tree in (late, process["threads"][0]):
+        assert {s["name"]: s["calls"] for s in tree["cpu_sections"]} == {"early": 0, "work": 7}
+    assert sum(late["frames"]["histogram"].values()) == len(process["recent_frames_ns"]) == 7
+    assert all(frame["number"] >= 40 for frame in process["slow_frames"])
+    assert "work" in said and "early" not in said
+
+
+def test_a_program_that_ends_within_its_warm_up_reports_no_time(tmp_path):
+    result = run(*RUN, "--warmup", 3600, "--report", tmp_path / "p.json", SCRIPTED, "count", "a", 5)
+    assert "ended within its --warmup" in result.stderr
+    assert saved(tmp_path / "p.json")["apps"][0]["cpu_sections"][0]["calls"] == 0

@@ -70,7 +70,7 @@ static void read_flags(int count, char **arguments, settings *chosen)
 static bool add_runs(const settings *chosen, vkp_comparison *comparison)
 {
     for (size_t i = 0; i < chosen->source_count; i++) {
-        vkp_profile *profile = vkp_open_or_complain(chosen->sources[i]);
+        vkp_profile *profile = vkp_open_or_complain(chosen->sources[i], false);
         if (!profile)
             return false;
         vkp_comparison_add(comparison, i < chosen->old_count ? VKP_OLD : VKP_NEW, profile);

@@ -118,7 +118,9 @@ static int report_main(int count, char **arguments)
 {
     settings chosen = {.slow_frame_count = DEFAULT_SLOW_FRAMES};
     read_flags(count, arguments, &chosen);
-    vkp_profile *profile = vkp_open_or_complain(chosen.source);
+    bool with_threads =
+        chosen.format ? chosen.format->needs & VKP_NEEDS_THREADS : chosen.view.options.by_thread;
+    vkp_profile *profile = vkp_open_or_complain(chosen.source, with_threads);
     if (!profile)
         return VKP_EXIT_ERROR;
     vkp_profile_keep_app(profile, chosen.app);

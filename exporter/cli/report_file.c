@@ -36,10 +36,10 @@ bool vkp_report_file_write(const char *path, const vkp_profile *profile)
     return written;
 }
 
-vkp_profile *vkp_open_or_complain(const char *source)
+vkp_profile *vkp_open_or_complain(const char *source, bool with_threads)
 {
     vkp_buffer problem = {0};
-    vkp_profile *profile = vkp_source_open(source, &problem);
+    vkp_profile *profile = vkp_source_open(source, with_threads, &problem);
     if (!profile)
         vkp_complain("%s", problem.failed ? "out of memory" : problem.data);
     vkp_buffer_finish(&problem);

@@ -204,6 +204,8 @@ static void collect_settings(const collecting *state)
         if (node->depth == 2 || node->depth == 3)
             observe_setting(state, node->depth == 2 ? "the device" : "the driver", node->name);
     }
+    VKP_FOR_EACH_CHILD (mode, &roots[VKP_FAMILY_DETAIL_MODE])
+        observe_setting(state, "--detail", mode->name);
     VKP_FOR_EACH_CHILD (mode, &roots[VKP_FAMILY_SHADER_MODE])
         observe_setting(state, "--shaders", mode->name);
 }

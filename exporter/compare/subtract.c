@@ -54,7 +54,8 @@ static void subtract_node(vkp_node *later, const vkp_node *earlier)
     if (later->timing && earlier->timing)
         subtract_timing(later->timing, earlier->timing);
     /* These say how the program is being measured, which it still is. */
-    bool is_setting = later->family == VKP_FAMILY_SHADER_MODE;
+    bool is_setting =
+        later->family == VKP_FAMILY_SHADER_MODE || later->family == VKP_FAMILY_DETAIL_MODE;
     if (vkp_families[later->family].rule != VKP_COUNTER || is_setting)
         return;
     for (uint32_t i = 0; i < later->value_count; i++)

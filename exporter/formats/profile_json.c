@@ -2,6 +2,7 @@
  * The whole profile as JSON, which api/http/profile.schema.json describes. Unfiltered, it holds all
  * that a vkp_profile does, so a saved one can be loaded again.
  */
+#include "exporter/formats/causes.h"
 #include "exporter/formats/formats.h"
 #include "exporter/formats/json.h"
 #include "exporter/formats/json_families.h"
@@ -158,7 +159,34 @@ static void write_tree(vkp_json *json, const vkp_tree *tree, selection chosen)
     }
 }
 
-static void write_frames(vkp_json *json, const vkp_profile_process *process, selection chosen)
+static void write_names_down_to(vkp_json *json, const vkp_node *node)
+{
+    if (!node->parent)
+        return;
+    write_names_down_to(json, node->parent);
+    vkp_json_string(json, NULL, node->name);
+}
+
+static void write_causes(vkp_json *json, const vkp_app *app, const vkp_slow_frame *frame)
+{
+    vkp_causes causes = vkp_causes_of(app, frame);
+    vkp_json_begin_array(json, "causes");
+    for (const struct vkp_cause *cause = causes.items; cause < causes.items + causes.count;
+         cause++) {
+        vkp_json_begin_object(json, NULL);
+        vkp_json_string(json, "family", vkp_json_family_of(cause->node->family).key);
+        vkp_json_begin_array(json, "path");
+        write_names_down_to(json, cause->node);
+        vkp_json_end_array(json);
+        vkp_json_count(json, "self_ns", cause->self_ns);
+        vkp_json_count(json, "usual_ns", cause->usual_ns);
+        vkp_json_end_object(json);
+    }
+    vkp_json_end_array(json);
+}
+
+static void write_frames(vkp_json *json, const vkp_app *app, const vkp_profile_process *process,
+                         selection chosen)
 {
     vkp_json_count(json, "frame_count", process->frame_count);
     vkp_json_begin_array(json, "recent_frames_ns");
@@ -174,13 +202,15 @@ static void write_frames(vkp_json *json, const vkp_profile_process *process, sel
         vkp_json_count(json, "end_unix_ns", frame->end_unix_ns);
         vkp_json_count(json, "duration_ns", frame->duration_ns);
         vkp_json_boolean(json, "complete", frame->complete);
+        write_causes(json, app, frame);
         write_tree(json, frame->tree, chosen);
         vkp_json_end_object(json);
     }
     vkp_json_end_array(json);
 }
 
-static void write_process(vkp_json *json, const vkp_profile_process *process, selection chosen)
+static void write_process(vkp_json *json, const vkp_app *app, const vkp_profile_process *process,
+                          selection chosen)
 {
     vkp_json_begin_object(json, NULL);
     vkp_json_count(json, "pid", process->pid);
@@ -188,7 +218,7 @@ static void write_process(vkp_json *json, const vkp_profile_process *process, se
     vkp_json_count(json, "started_unix_ns", process->started_unix_ns);
     vkp_json_count(json, "elapsed_ns", process->elapsed_ns);
     if (process->frame_count || process->slow_frames)
-        write_frames(json, process, chosen);
+        write_frames(json, app, process, chosen);
     vkp_json_begin_array(json, "threads");
     for (const vkp_profile_thread *thread = process->threads; thread; thread = thread->next) {
         vkp_json_begin_object(json, NULL);
@@ -227,7 +257,7 @@ static void write_app(vkp_json *json, const vkp_app *app, selection chosen)
     write_tree(json, app->tree, chosen);
     vkp_json_begin_array(json, "processes");
     for (const vkp_profile_process *process = app->processes; process; process = process->next)
-        write_process(json, process, chosen);
+        write_process(json, app, process, chosen);
     vkp_json_end_array(json);
     vkp_json_end_object(json);
 }

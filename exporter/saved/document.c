@@ -20,6 +20,8 @@ typedef struct parsing {
     const char *key;
     uint32_t open[NESTING_MAX];
     uint32_t depth;
+    const char *unwanted;
+    uint32_t skipped_depth; /* how far inside an unwanted array we are */
     const char *refusal;
 } parsing;
 
@@ -30,6 +32,8 @@ static uint32_t count_values(const parsing *state)
 
 static int add(parsing *state, vkp_value value)
 {
+    if (state->skipped_depth)
+        return true;
     value.key = state->key;
     value.span = 1;
     vkp_buffer_add(&state->document->values, &value, sizeof value);
@@ -49,6 +53,8 @@ static int on_boolean(void *state, int truth)
 static int on_number(void *user, const char *text, size_t length)
 {
     parsing *state = user;
+    if (state->skipped_depth)
+        return true;
     uint64_t count = 0;
     size_t digits = 0;
     for (; digits < length && text[digits] >= '0' && text[digits] <= '9'; digits++)
@@ -82,6 +88,8 @@ static int on_string(void *state, const unsigned char *text, size_t length)
 static int on_key(void *user, const unsigned char *text, size_t length)
 {
     parsing *state = user;
+    if (state->skipped_depth)
+        return true;
     uint64_t hash = vkp_hash(text, length, 0);
     state->key = (const char *)(uintptr_t)vkp_map_get(&state->keys, hash);
     return state->key || ((state->key = copy_text(state, text, length)) &&
@@ -90,6 +98,8 @@ static int on_key(void *user, const unsigned char *text, size_t length)
 
 static int begin_container(parsing *state, vkp_value_type type)
 {
+    if (state->skipped_depth)
+        return ++state->skipped_depth > 0;
     if (state->depth == NESTING_MAX) {
         state->refusal = "it nests more deeply than any profile";
         return false;
@@ -103,14 +113,20 @@ static int on_object(void *state)
     return begin_container(state, VKP_VALUE_OBJECT);
 }
 
-static int on_array(void *state)
+static int on_array(void *user)
 {
-    return begin_container(state, VKP_VALUE_ARRAY);
+    parsing *state = user;
+    bool begun = begin_container(state, VKP_VALUE_ARRAY);
+    if (!state->skipped_depth && state->unwanted && !strcmp(state->key, state->unwanted))
+        state->skipped_depth = 1;
+    return begun;
 }
 
 static int on_end(void *user)
 {
     parsing *state = user;
+    if (state->skipped_depth && --state->skipped_depth)
+        return true;
     uint32_t first = state->open[--state->depth];
     ((vkp_value *)state->document->values.data)[first].span = count_values(state) - first;
     return true;
@@ -135,7 +151,8 @@ static void explain(yajl_handle parser, const parsing *state, yajl_status status
     }
 }
 
-bool vkp_document_parse(vkp_document *document, const char *text, size_t bytes, vkp_buffer *problem)
+bool vkp_document_parse(vkp_document *document, const char *text, size_t bytes,
+                        const char *unwanted, vkp_buffer *problem)
 {
     static const yajl_callbacks callbacks = {
         on_null,   on_boolean, NULL,   NULL,     on_number, on_string,
@@ -152,7 +169,7 @@ bool vkp_document_parse(vkp_document *document, const char *text, size_t bytes, 
         return false;
     }
 
-    parsing state = {.document = document};
+    parsing state = {.document = document, .unwanted = unwanted};
     yajl_handle parser = yajl_alloc(&callbacks, NULL, &state);
     yajl_status status = yajl_parse(parser, (const unsigned char *)text + start, bytes - start);
     if (status != yajl_status_ok)

@@ -38,9 +38,12 @@ typedef struct vkp_document {
     vkp_arena texts;
 } vkp_document;
 
-/* False with the end of a sentence in `problem`. Finish the document either way. */
+/*
+ * Arrays under the key `unwanted`, unless that is NULL, come out empty. False with the end of a
+ * sentence in `problem`. Finish the document either way.
+ */
 bool vkp_document_parse(vkp_document *document, const char *text, size_t bytes,
-                        vkp_buffer *problem);
+                        const char *unwanted, vkp_buffer *problem);
 void vkp_document_finish(vkp_document *document);
 
 /* An object's member, or NULL. It is quickest when members are asked for in their order. */

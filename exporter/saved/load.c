@@ -177,11 +177,13 @@ static void load_profile(vkp_loading *loading, vkp_value *top, vkp_profile *prof
               &profile->arena);
 }
 
-vkp_profile *vkp_profile_load(const char *text, size_t bytes, vkp_buffer *problem)
+vkp_profile *vkp_profile_load(const char *text, size_t bytes, bool with_threads,
+                              vkp_buffer *problem)
 {
     vkp_document document;
     vkp_profile *profile = NULL;
-    if (vkp_document_parse(&document, text, bytes, problem) && is_readable(document.top, problem)) {
+    if (vkp_document_parse(&document, text, bytes, with_threads ? NULL : "threads", problem) &&
+        is_readable(document.top, problem)) {
         vkp_loading loading = {problem, "the profile", false};
         if ((profile = vkp_profile_create()))
             load_profile(&loading, document.top, profile);

@@ -10,7 +10,11 @@
 #include "exporter/formats/buffer.h"
 #include "profile/profile.h"
 
-/* NULL, with the end of a sentence about the text in `problem`: "is truncated: ...". */
-vkp_profile *vkp_profile_load(const char *text, size_t bytes, vkp_buffer *problem);
+/*
+ * Threads are half of a profile, and few readers need them. NULL, with the end of a sentence about
+ * the text in `problem`: "is truncated: ...".
+ */
+vkp_profile *vkp_profile_load(const char *text, size_t bytes, bool with_threads,
+                              vkp_buffer *problem);
 
 #endif

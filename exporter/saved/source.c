@@ -64,12 +64,13 @@ static bool read_url(const char *source, vkp_buffer *text, vkp_buffer *problem)
     return fetched;
 }
 
-vkp_profile *vkp_source_open(const char *source, vkp_buffer *problem)
+vkp_profile *vkp_source_open(const char *source, bool with_threads, vkp_buffer *problem)
 {
     vkp_buffer text = {0};
     size_t length = problem->length;
     bool read = (vkp_is_url(source) ? read_url : read_file)(source, &text, problem);
-    vkp_profile *profile = read ? vkp_profile_load(text.data, text.length, problem) : NULL;
+    vkp_profile *profile =
+        read ? vkp_profile_load(text.data, text.length, with_threads, problem) : NULL;
     if (profile)
         problem->length = length;
     vkp_buffer_finish(&text);

@@ -9,7 +9,7 @@
  * A URL with no path stands for its /profile.json. NULL, with a sentence in `problem` that starts
  * with the source's name.
  */
-vkp_profile *vkp_source_open(const char *source, vkp_buffer *problem);
+vkp_profile *vkp_source_open(const char *source, bool with_threads, vkp_buffer *problem);
 
 /* Drops the apps that have another name. NULL keeps them all. */
 void vkp_profile_keep_app(vkp_profile *profile, const char *name);

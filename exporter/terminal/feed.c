@@ -45,7 +45,7 @@ static vkp_profile *difference(const vkp_profile *later, const vkp_profile *earl
 bool vkp_feed_update(vkp_feed *feed)
 {
     feed->problem.length = 0;
-    vkp_profile *reading = feed->url ? vkp_source_open(feed->url, &feed->problem)
+    vkp_profile *reading = feed->url ? vkp_source_open(feed->url, false, &feed->problem)
                                      : vkp_registry_read(feed->registry, 0, NULL);
     if (!reading) {
         if (!feed->url)

@@ -1,12 +1,12 @@
 #include "exporter/terminal/tables.h"
 
+#include "exporter/formats/causes.h"
 #include "exporter/terminal/rows.h"
 #include "exporter/terminal/slow_frames.h"
 
 #include <limits.h>
 
 enum {
-    CAUSES = 5,
     SUMMARY_APPS = 3,
     SUMMARY_ROWS = 3,
     SUMMARY_CAUSES = 2,
@@ -53,7 +53,7 @@ void vkp_print_profile(vkp_page *page, const vkp_profile *profile,
         vkp_buffer_add_text(&page->text, VKP_NOTHING_MEASURED "\n");
     for (const vkp_app *app = profile->apps; app; app = app->next) {
         print_app(page, app, options, UINT_MAX);
-        vkp_print_slow_frames(page, app, slow_frame_count, CAUSES);
+        vkp_print_slow_frames(page, app, slow_frame_count, VKP_CAUSES_MAX);
         vkp_buffer_add_text(&page->text, app->next ? "\n" : "");
     }
 }

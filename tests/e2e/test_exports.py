@@ -79,7 +79,7 @@ def in_speedscope(page, path):
 @pytest.mark.extra
 def test_speedscope_opens_our_files_with_the_totals_of_the_json(real):
     cpu_ns, gpu_ns = sum(real.cpu.values()), sum(real.gpu.values())
-    with chromium("--use-angle=swiftshader", "--enable-unsafe-swiftshader") as page:
+    with chromium() as page:
         for name, total in (("p.pb.gz", cpu_ns), ("p.folded", cpu_ns + gpu_ns)):
             [profile] = in_speedscope(page, real.folder / name)["profiles"]
             assert sum(profile["weights"]) == total

@@ -80,7 +80,7 @@ def test_a_saved_profile_converts_to_the_very_reports_of_its_run(tmp_path):
 def test_a_version_1_file_opens_and_loses_nothing():
     def assert_holds(later, original, place):
         if isinstance(original, dict):
-            for key in original.keys() - {"vkpulse_version", "bound"}:
+            for key in original.keys() - {"vkpulse_version", "bound", "causes"}:
                 assert_holds(later[key], original[key], f"{place}.{key}")
         elif isinstance(original, list):
             for pair in zip(later, original, strict=True):
@@ -168,6 +168,7 @@ def test_one_stall_in_ten_thousand_frames_is_found_and_blamed(tmp_path):
     assert process["frame_count"] == 10000 and len(process["recent_frames_ns"]) > 1000
     [stalled] = [frame for frame in process["slow_frames"] if frame["number"] == 3210]
     assert by_path(stalled["cpu_sections"])["update", "audio"]["self_ns"] >= 50 * MS
+    assert ["update", "audio"] in [cause["path"] for cause in stalled["causes"]]
     text = report(tmp_path / "p.json", "--slow-frames", 16).stdout
     assert re.search(r"slow frame 3210: .*\n(     .*\n)*? .* ms, usually .* CPU  update/audio\n", text)
 

@@ -22,7 +22,8 @@ static void show(const vkp_profile *profile, const vkp_profile *other)
     vkp_page page = {0};
     vkp_print_summary(&page, profile);
     for (int flat = 0; flat < 2; flat++)
-        vkp_print_profile(&page, profile, &(vkp_outline_options){.flat = flat, .by_thread = flat}, 9);
+        vkp_print_profile(&page, profile, &(vkp_outline_options){.flat = flat, .by_thread = flat},
+                          9);
     vkp_comparison comparison = {0};
     vkp_comparison_add(&comparison, VKP_OLD, other);
     vkp_comparison_add(&comparison, VKP_NEW, profile);
@@ -42,7 +43,7 @@ static vkp_buffer save(const vkp_profile *profile)
 bool try_saved_profile(const char *text, size_t bytes)
 {
     vkp_buffer problem = {0};
-    vkp_profile *profile = vkp_profile_load(text, bytes, &problem);
+    vkp_profile *profile = vkp_profile_load(text, bytes, true, &problem);
     if (!profile == !problem.length)
         abort();
     require_printable(&problem);
@@ -55,7 +56,7 @@ bool try_saved_profile(const char *text, size_t bytes)
     }
 
     vkp_buffer first = save(profile);
-    vkp_profile *again = vkp_profile_load(first.data, first.length, &problem);
+    vkp_profile *again = vkp_profile_load(first.data, first.length, false, &problem);
     if (!again)
         abort();
     show(profile, again);

@@ -81,7 +81,8 @@ static void subtracting_leaves_the_later_calls(void **unused)
     (void)unused;
     for (int round = 0; round < 300; round++) {
         vkp_profile *earlier = make_profile(), *later = make_profile(), *between = make_profile();
-        for (int call = 0, calls = 1 + round % 20, early = round % 7; call < early + calls; call++) {
+        for (int call = 0, calls = 1 + round % 20, early = round % 7; call < early + calls;
+             call++) {
             uint64_t ns = test_random(&seed, UINT64_C(1) << test_random(&seed, 30));
             vkp_profile *part = call < early ? earlier : between;
             add_call(part->apps->tree, section_of(part, "a"), ns);

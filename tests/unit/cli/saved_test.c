@@ -21,7 +21,8 @@ static uint64_t any_large(void)
 static void invent_timing(vkp_tree *tree, vkp_node *node, bool sums_only)
 {
     if (sums_only) {
-        vkp_tree_add_timing(tree, node, &(vkp_timing){.calls = 2, .total_ns = any(999), .self_ns = 7});
+        vkp_tree_add_timing(tree, node,
+                            &(vkp_timing){.calls = 2, .total_ns = any(999), .self_ns = 7});
         return;
     }
     for (uint64_t calls = 1 + any(5); calls--;)
@@ -34,7 +35,8 @@ static void invent_timing(vkp_tree *tree, vkp_node *node, bool sums_only)
 
 static void invent_children(vkp_tree *tree, vkp_node *parent, bool sums_only)
 {
-    static const char *const names[] = {"a", "\"\\\\\"", "caf\xc3\xa9 \xf0\x9f\x8e\xae", "\\x1b", "x\\/y"};
+    static const char *const names[] = {"a", "\"\\\\\"", "caf\xc3\xa9 \xf0\x9f\x8e\xae", "\\x1b",
+                                        "x\\/y"};
     for (uint64_t left = parent->depth < 4 ? any(3) : 0;
          left && parent->depth < vkp_family_depth(parent->family); left--) {
         const char *name = names[any(5)];
@@ -69,11 +71,27 @@ static vkp_profile *invent_profile(int family_count)
     vkp_arena *arena = &profile->arena;
     profile->rejected[VKP_REJECTED_CORRUPT] = 2;
     vkp_profile_thread thread = {NULL, "main", 12, true, invent_tree(vkp_tree_create(), 2, false)};
-    vkp_slow_frame frame = {NULL, 3, any_large(), 50, true, invent_tree(vkp_tree_create(), 3, true)};
-    vkp_profile_process process = {
-        NULL, 11, true, any_large(), 900, vkp_arena_copy(arena, &thread, sizeof thread),
-        vkp_arena_copy(arena, &frame, sizeof frame), 40, frames_ns, 3, NULL};
-    *profile->apps = (vkp_app){NULL, "game", labels, 2, 1, any_large(), any_large(), 1000,
+    vkp_slow_frame frame = {NULL, 3,    any_large(),
+                            50,   true, invent_tree(vkp_tree_create(), 3, true)};
+    vkp_profile_process process = {NULL,
+                                   11,
+                                   true,
+                                   any_large(),
+                                   900,
+                                   vkp_arena_copy(arena, &thread, sizeof thread),
+                                   vkp_arena_copy(arena, &frame, sizeof frame),
+                                   40,
+                                   frames_ns,
+                                   3,
+                                   NULL};
+    *profile->apps = (vkp_app){NULL,
+                               "game",
+                               labels,
+                               2,
+                               1,
+                               any_large(),
+                               any_large(),
+                               1000,
                                vkp_arena_copy(arena, &process, sizeof process),
                                invent_tree(profile->apps->tree, family_count, false)};
     return profile;
@@ -140,7 +158,7 @@ static void any_profile_loads_as_it_was_saved(void **unused)
     for (int round = 0; round < 100; round++) {
         vkp_profile *a = invent_profile(VKP_FAMILY_COUNT);
         vkp_buffer text = save(a), problem = {0};
-        vkp_profile *b = vkp_profile_load(text.data, text.length, &problem);
+        vkp_profile *b = vkp_profile_load(text.data, text.length, true, &problem);
         assert_string_equal(problem.length ? problem.data : "", "");
         assert_same_members(a, b, taken_unix_ns, apps);
         assert_memory_equal(a->rejected, b->rejected, sizeof a->rejected);
@@ -162,7 +180,7 @@ static void a_file_cut_anywhere_is_called_truncated(void **unused)
     vkp_buffer text = save(profile);
     for (size_t length = 1; length < text.length - 1; length++) {
         vkp_buffer problem = {0};
-        assert_null(vkp_profile_load(text.data, length, &problem));
+        assert_null(vkp_profile_load(text.data, length, length % 2, &problem));
         assert_non_null(strstr(problem.data, "is truncated"));
         vkp_buffer_finish(&problem);
     }

@@ -1,0 +1,61 @@
+#include "exporter/formats/causes.h"
+
+#include <sys/param.h>
+
+typedef struct search {
+    vkp_causes found;
+    const vkp_tree *tree;
+    uint64_t other_frames;
+    double least_excess_ns;
+} search;
+
+static uint64_t self_ns(const vkp_node *node)
+{
+    return node && node->timing ? node->timing->self_ns : 0;
+}
+
+static double excess_ns(const struct vkp_cause *cause)
+{
+    return (double)cause->self_ns - (double)cause->usual_ns;
+}
+
+static void insert(vkp_causes *causes, struct vkp_cause cause)
+{
+    uint32_t at = causes->count;
+    for (; at && excess_ns(&causes->items[at - 1]) < excess_ns(&cause); at--) {
+        if (at < VKP_CAUSES_MAX)
+            causes->items[at] = causes->items[at - 1];
+    }
+    if (at < VKP_CAUSES_MAX)
+        causes->items[at] = cause;
+    causes->count += causes->count < VKP_CAUSES_MAX;
+}
+
+/* `whole` is the same node in the app's tree, or NULL. */
+static void consider(search *state, const vkp_node *node, const vkp_node *whole)
+{
+    uint64_t elsewhere_ns = self_ns(whole) - MIN(self_ns(node), self_ns(whole));
+    struct vkp_cause cause = {node, self_ns(node),
+                              state->other_frames ? elsewhere_ns / state->other_frames : 0};
+    if (excess_ns(&cause) > state->least_excess_ns)
+        insert(&state->found, cause);
+    VKP_FOR_EACH_CHILD (child, node)
+        consider(state, child,
+                 whole ? vkp_tree_find(state->tree, whole, child->name, child->name_length) : NULL);
+}
+
+vkp_causes vkp_causes_of(const vkp_app *app, const vkp_slow_frame *frame)
+{
+    static const vkp_family families[] = {VKP_FAMILY_PIPELINE_COMPILE, VKP_FAMILY_WAIT,
+                                          VKP_FAMILY_CPU_SECTION, VKP_FAMILY_GPU_SECTION};
+    const vkp_timing *frames = app->tree->roots[VKP_FAMILY_FRAME].timing;
+    if (!frames || !frames->calls)
+        return (vkp_causes){0};
+    search state = {.found.median_ns = vkp_timing_quantile_ns(frames, 0.5),
+                    .tree = app->tree,
+                    .other_frames = frames->calls - 1};
+    state.least_excess_ns = MAX((double)frame->duration_ns - state.found.median_ns, 0) / 20;
+    for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+        consider(&state, &frame->tree->roots[families[i]], &app->tree->roots[families[i]]);
+    return state.found;
+}

@@ -68,12 +68,13 @@ static void rebuild(screen *state)
     state->options.folded = *state->search ? NULL : &state->folded;
     for (const vkp_app *app = shown_profile(state)->apps; app; app = app->next)
         vkp_outline_add(&state->outline, app, &state->options);
-    size_t index = state->selected;
-    for (size_t i = 0; i < vkp_outline_count(&state->outline); i++) {
+    size_t count = vkp_outline_count(&state->outline);
+    /* The key stays while its row is hidden, so the selection returns with it. */
+    state->selected = count ? MIN(state->selected, count - 1) : 0;
+    for (size_t i = 0; i < count; i++) {
         if (vkp_outline_row(&state->outline, i)->key == state->selected_key)
-            index = i;
+            state->selected = i;
     }
-    select_row(state, (ptrdiff_t)index);
 }
 
 /* In a window of one line, ncurses cuts the text off, however wide its characters are. */
@@ -151,6 +152,7 @@ static void fold(screen *state, int key)
     if (!vkp_outline_count(&state->outline))
         return;
     const vkp_row *row = vkp_outline_row(&state->outline, state->selected);
+    state->selected_key = row->key;
     if (row->is_folded && key != KEY_LEFT) {
         vkp_map_remove(&state->folded, row->key);
     } else if (row->can_fold && !row->is_folded && key != KEY_RIGHT) {

@@ -56,7 +56,7 @@ def test_length_alone_changes_nothing_and_the_threshold_decides(diff):
 
 def test_twice_the_calls_in_a_frame_is_twice_the_cost(diff):
     def drawing(calls):
-        return app(cpu_sections=[node("draw", around(US * 50, 200 * calls), frames=200)],
+        return app(cpu_sections=[node("draw", [50 * US] * 200 * calls, frames=200)],
                    frames=timing(around(MS), frames=200))
     assert rows(diff(drawing(3), drawing(6), status=1)) == {
         "draw": ("REGRESSED", "+100.0%", "per frame")}

@@ -82,7 +82,7 @@ def test_speedscope_opens_our_files_with_the_totals_of_the_json(real):
     with chromium() as page:
         for name, total in (("p.pb.gz", cpu_ns), ("p.folded", cpu_ns + gpu_ns)):
             [profile] = in_speedscope(page, real.folder / name)["profiles"]
-            assert sum(profile["weights"]) == total
+            assert profile["endValue"] - profile["startValue"] == total
         trace = in_speedscope(page, real.folder / "p.trace.json")
     assert {"frame", "physics", "scene"} <= {frame["name"] for frame in trace["shared"]["frames"]}
 

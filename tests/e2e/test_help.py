@@ -28,7 +28,7 @@ def test_each_command_has_an_example_and_takes_the_flags_that_it_lists(command):
     assert max(map(len, text.splitlines())) <= 100
     manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     for flag in re.findall(r"^  (--[a-z-]+)", text, re.M):
-        said = run(VKPULSE, command, flag, "", "--no-such-flag", status=2).stderr
+        said = run(VKPULSE, command, flag, "--unknown", "--unknown", status=2).stderr
         assert f"unknown flag `{flag}`" not in said and flag in manual
 
 

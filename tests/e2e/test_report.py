@@ -98,7 +98,7 @@ def test_another_spelling_of_the_json_reads_the_same(tmp_path):
     indented = json.dumps(original, indent="\t")
     for text in ("\ufeff" + indented.replace("\n", "\r\n"), json.dumps(original, sort_keys=True),
                  re.sub(r'("calls": \d+)', r"\1.0", indented),
-                 indented.replace('"name"', '"from_the_future": [{"a": null}], "name"')):
+                 indented.replace('"name":', '"from_the_future": [{"a": null}], "name":')):
         assert report("-", "--format", "json", input=text).stdout == expected
 
 

@@ -63,8 +63,7 @@ static vkp_estimate estimate_fastest(const vkp_timing *timing, uint64_t kept)
     double sampling = kept > 1 ? scatter / (count * (count - 1)) : 0;
     double rounding = MIN(parts.rounding, square(high - low) / 12) / square(count);
     double scarcity = (LONE_CALL_NOISE * value + (calls < 3 ? TIME_SLICE_NS : 0)) / calls;
-    return (vkp_estimate){value, sampling + rounding + square(scarcity) +
-                                     square(CLOCK_NOISE_NS)};
+    return (vkp_estimate){value, sampling + rounding + square(scarcity) + square(CLOCK_NOISE_NS)};
 }
 
 vkp_estimate vkp_estimate_typical(const vkp_timing *timing)

@@ -130,7 +130,7 @@ static void assert_same_tree(const vkp_tree *left, const vkp_tree *right)
             assert_same_members(a, b, family, timing);
             assert_same_members(a, b, value_count, blob);
             assert_int_equal(!a->timing, !b->timing);
-            if (a->timing)
+            if (a->timing && b->timing)
                 assert_same_timing(a->timing, b->timing);
             for (uint32_t i = 0; i < a->value_count; i++)
                 assert_int_equal(a->values[i], b->values[i]);

@@ -82,21 +82,20 @@ bool vkp_recording_add(vkp_recording *recording, vkp_gpu_event event)
 
 void vkp_recording_begin(vkp_recording *recording, vkp_section_kind kind, vkp_gpu_name name)
 {
-    vkp_gpu_event event = {VKP_EVENT_BEGIN, kind, recording->names.count, .name_hash = name.hash};
-    uint32_t *recent = &recording->recent_names[name.hash % 16];
-    if (*recent && recording->events.at[*recent - 1].name_hash == name.hash) {
-        event.number = recording->events.at[*recent - 1].number;
-    } else {
+    struct vkp_recent_name *recent = &recording->recent_names[name.hash % 8];
+    if (recent->hash != name.hash) {
+        uint32_t offset = recording->names.count;
         size_t length = strlen(name.text);
-        if (event.number + length >= NAME_BYTES_MAX || !VKP_RESERVE(recording->names, length + 1)) {
+        if (offset + length >= NAME_BYTES_MAX || !VKP_RESERVE(recording->names, length + 1)) {
             recording->incomplete = true;
             return;
         }
-        *(char *)mempcpy(&recording->names.at[event.number], name.text, length) = '\0';
+        *(char *)mempcpy(&recording->names.at[offset], name.text, length) = '\0';
         recording->names.count += length + 1;
+        *recent = (struct vkp_recent_name){name.hash, offset};
     }
-    if (vkp_recording_add(recording, event))
-        *recent = recording->events.count;
+    vkp_recording_add(
+        recording, (vkp_gpu_event){VKP_EVENT_BEGIN, kind, recent->offset, .name_hash = name.hash});
 }
 
 void vkp_recording_end(vkp_recording *recording, vkp_section_kind kind)
@@ -104,15 +103,18 @@ void vkp_recording_end(vkp_recording *recording, vkp_section_kind kind)
     vkp_recording_add(recording, (vkp_gpu_event){.kind = VKP_EVENT_END, .detail = kind});
 }
 
+static bool adjoins(const vkp_query_range *range, const vkp_query_range *next)
+{
+    return range->pool == next->pool && range->first + range->count == next->first;
+}
+
 static bool add_range(vkp_recording *recording, vkp_query_range range)
 {
-    uint32_t count = recording->ranges.count;
-    vkp_query_range *last =
-        count > recording->closed_ranges ? &recording->ranges.at[count - 1] : NULL;
+    typeof(&recording->ranges) ranges = &recording->ranges;
     range.first_word = recording->word_count;
-    if (last && last->pool == range.pool && last->first + last->count == range.first)
-        last->count += range.count;
-    else if (!VKP_PUSH(recording->ranges, range))
+    if (ranges->count > recording->closed_ranges && adjoins(&ranges->at[ranges->count - 1], &range))
+        ranges->at[ranges->count - 1].count += range.count;
+    else if (!VKP_PUSH(*ranges, range))
         return false;
     recording->word_count += range.count * range.query_words;
     return true;

@@ -67,7 +67,10 @@ typedef struct vkp_recording {
     uint32_t references;
     VKP_VECTOR(vkp_gpu_event) events;
     VKP_VECTOR(char) names;
-    uint32_t recent_names[16]; /* by hash: one more than the index of an event that has the name */
+    struct vkp_recent_name {
+        uint64_t hash;
+        uint32_t offset;
+    } recent_names[8]; /* by hash, so that a name which recurs is copied once */
     bool holds_references;
 
     /* These include the command buffers that it executes. */

@@ -5,6 +5,8 @@
 #include "collectors/layer/chain.h"
 #include "collectors/layer/objects.h"
 
+#include <sys/param.h>
+
 typedef struct command_pool {
     vkp_recorder_setup setup;
     vkp_commands *first;
@@ -32,12 +34,20 @@ __attribute__((constructor(101))) static void on_load(void)
     pthread_key_create(&stand_in_key, free);
 }
 
+/* On cache lines of its own: every draw writes to it, and its neighbour may be another thread's. */
+static vkp_commands *allocate(void)
+{
+    void *commands;
+    size_t bytes = roundup(sizeof(vkp_commands), 128);
+    return posix_memalign(&commands, 128, bytes) ? NULL : memset(commands, 0, bytes);
+}
+
 /* It is too large for the static thread storage that a library may have. */
 static vkp_commands *stand_in(vkp_device *device)
 {
     static vkp_commands without_memory;
     vkp_commands *commands = pthread_getspecific(stand_in_key);
-    if (!commands && (commands = calloc(1, sizeof *commands)))
+    if (!commands && (commands = allocate()))
         pthread_setspecific(stand_in_key, commands);
     commands = commands ? commands : &without_memory;
     commands->device = device;
@@ -80,7 +90,7 @@ static void remember(vkp_device *device, command_pool *pool, VkCommandBuffer han
     if (commands)
         spares.first = commands->next;
     pthread_mutex_unlock(&spares.lock);
-    if (!commands && !(commands = calloc(1, sizeof *commands)))
+    if (!commands && !(commands = allocate()))
         return;
 
     commands->device = device;

@@ -1,7 +1,8 @@
 /*
  * What the layer adds to a recorded draw, a recorded dispatch and a timed submit, beside what
  * Mesa's overlay adds. Each has an instance of its own in this process. Run it from the checkout,
- * after installing into build/prefix, or give another prefix.
+ * after installing into build/prefix, or give another prefix. The overlay reads its results only
+ * when it presents, so here it pays for no reading.
  */
 #include "profile/clock.h"
 #include "tests/programs/gpu/context.h"

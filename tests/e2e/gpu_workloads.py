@@ -1,6 +1,9 @@
 """Real programs, as commands, and the check that each must pass."""
 
+import re
+
 from gpu_runs import validated
+from harness import SWIFTSHADER
 
 VKCUBE = ["vkcube", "--c", 100]
 ZINK = ["env", "LIBGL_ALWAYS_SOFTWARE=1", "MESA_LOADER_DRIVER_OVERRIDE=zink", "glmark2",
@@ -33,3 +36,8 @@ def unharmed(folder, command, driver, detail="pass", output=lambda text: text):
 def without_rates(text):
     """glmark2's output, less the speeds."""
     return [line.split("FPS")[0] for line in text.splitlines() if "Score" not in line]
+
+
+def frames_on(driver):
+    """ffmpeg's output. On SwiftShader its frames differ in every run, with or without vkpulse."""
+    return lambda text: re.sub(r"\b[0-9a-f]{32}\b", "", text) if driver is SWIFTSHADER else text

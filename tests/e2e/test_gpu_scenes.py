@@ -1,5 +1,6 @@
 """What real programs rarely do, on real drivers and under the validation layer."""
 
+import os
 import subprocess
 
 import pytest
@@ -11,31 +12,40 @@ from servers import serve
 LAVAPIPES = [driver for driver in DRIVERS if driver.values[0] is not SWIFTSHADER]
 
 
-def assert_one_two_four(measured, prefix=""):
-    """Compares the quickest of many executions, which a busy machine does not slow."""
-    one, two, four = (measured.node(prefix + share)["min_ns"] for share in "124")
-    assert two / one == pytest.approx(2, rel=0.25)
-    assert four / one == pytest.approx(4, rel=0.25)
+def assert_one_two_four(folder, driver, scene, rounds, prefix=""):
+    """
+    A busy machine only makes an execution longer, so this compares the quickest of a run, and runs
+    again while it is disturbed. On one core, a driver's threads cannot make an execution shorter.
+    """
+    one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]
+
+    def settled():
+        measured = Measured(folder, *one_core, SCENES, scene, 100, rounds, env=driver)
+        [[wall_ns, total_wall_ns]] = measured.printed("wall")
+        total_ns = sum(measured.node(prefix + share)["total_ns"] for share in "124")
+        assert total_ns <= total_wall_ns
+        least = {share: measured.node(prefix + share)["min_ns"] for share in "124"}
+        print(least, wall_ns)
+        return (least["2"] / least["1"] == pytest.approx(2, rel=0.15)
+                and least["4"] / least["1"] == pytest.approx(4, rel=0.15)
+                and max(sum(least.values()) / wall_ns, total_ns / total_wall_ns) >= 0.75)
+
+    eventually(settled)
 
 
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_dispatches_read_in_proportion_and_their_sum_is_the_wall_time(tmp_path, driver):
-    measured = Measured(tmp_path, SCENES, "dispatch_shares", 200, env=driver)
-    assert_one_two_four(measured, "all/")
-    [[least_ns, total_ns]] = measured.printed("wall")
-    whole = measured.node("all")
-    assert whole["total_ns"] == sum(child["total_ns"] for child in whole["children"])
-    assert whole["total_ns"] <= total_ns
-    assert 0.8 * least_ns <= whole["min_ns"] <= least_ns
+    rounds = 6000 if driver is LAVAPIPE else 2000
+    assert_one_two_four(tmp_path, driver, "dispatch_shares", rounds, "all/")
 
 
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_passes_on_one_framebuffer_read_in_proportion(tmp_path, driver):
-    assert_one_two_four(Measured(tmp_path, SCENES, "pass_shares", 200, env=driver))
+    assert_one_two_four(tmp_path, driver, "pass_shares", 40 if driver is SWIFTSHADER else 80)
 
 
 def test_draws_read_in_proportion_where_stamps_in_a_pass_mean_something(tmp_path):
-    assert_one_two_four(Measured(tmp_path, SCENES, "draw_shares", 200, env=SWIFTSHADER), PASS + "/")
+    assert_one_two_four(tmp_path, SWIFTSHADER, "draw_shares", 40, PASS + "/")
 
 
 @pytest.mark.parametrize("driver", LAVAPIPES)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gpu_workloads import BLUR, PLACEBO, VKCUBE, ZINK, ffmpeg, unharmed, without_rates
+from gpu_workloads import BLUR, PLACEBO, VKCUBE, ZINK, ffmpeg, frames_on, unharmed, without_rates
 from harness import DRIVERS, LAVAPIPE, SWIFTSHADER
 
 
@@ -15,7 +15,7 @@ def test_vkcube(tmp_path, display, driver):
 
 @pytest.mark.parametrize("driver", [LAVAPIPE, SWIFTSHADER], ids=["lavapipe", "swiftshader"])
 def test_ffmpeg_gets_a_time_for_each_pipeline(tmp_path, driver):
-    measured = unharmed(tmp_path, ffmpeg(BLUR, frames=5), driver)
+    measured = unharmed(tmp_path, ffmpeg(BLUR, frames=5), driver, output=frames_on(driver))
     [device] = measured.apps[0]["gpu_pipelines"]
     assert len(device["children"]) == 3
     assert all(pipeline["calls"] == 5 for pipeline in device["children"])

@@ -1,4 +1,4 @@
-/* `scenes NAME [COUNT]` does one thing that real programs rarely do. It knows nothing of vkpulse.
+/* `scenes NAME [COUNT [ROUNDS]]` does one thing that real programs rarely do.
  */
 #include "profile/clock.h"
 #include "tests/programs/gpu/context.h"
@@ -16,6 +16,7 @@
 
 static const char *const shares[] = {"1", "2", "4"};
 static uint32_t count = 1;
+static uint32_t rounds = 1; /* of the smallest share */
 
 static VkCommandBuffer ended(const context *c, VkCommandBuffer commands)
 {
@@ -49,7 +50,7 @@ static void dispatch_shares(context *c)
     VkCommandBuffer commands = begin_new(c, PRIMARY, 0);
     begin_label(c, commands, "all");
     for (int i = 0; i < 3; i++)
-        dispatch(c, commands, shares[i], 1, 8000 << i);
+        dispatch(c, commands, shares[i], 1, rounds << i);
     c->end_label(commands);
     repeat(c, ended(c, commands));
 }
@@ -59,7 +60,7 @@ static void draw_shares(context *c)
     VkCommandBuffer commands = begin_new(c, PRIMARY, 0);
     begin_pass(c, commands, 0, 0);
     for (int i = 0; i < 3; i++)
-        draw(c, commands, shares[i], c->graphics, 100 << i);
+        draw(c, commands, shares[i], c->graphics, rounds << i);
     c->vk.vkCmdEndRendering(commands);
     repeat(c, ended(c, commands));
 }
@@ -70,7 +71,7 @@ static void pass_shares(context *c)
     for (int i = 0; i < 3; i++) {
         begin_label(c, commands, shares[i]);
         begin_pass(c, commands, 0, 0);
-        draw(c, commands, NULL, c->graphics, 100 << i);
+        draw(c, commands, NULL, c->graphics, rounds << i);
         c->vk.vkCmdEndRendering(commands);
         c->end_label(commands);
     }
@@ -344,6 +345,8 @@ int main(int argc, char **argv)
 {
     if (argc > 2)
         count = (uint32_t)strtoul(argv[2], NULL, 10);
+    if (argc > 3)
+        rounds = (uint32_t)strtoul(argv[3], NULL, 10);
     for (size_t i = 0; argc > 1 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(argv[1], scenes[i].name) != 0)
             continue;
@@ -354,6 +357,6 @@ int main(int argc, char **argv)
         context_finish(&c);
         return 0;
     }
-    fputs("usage: scenes NAME [COUNT]\n", stderr);
+    fputs("usage: scenes NAME [COUNT [ROUNDS]]\n", stderr);
     return 2;
 }

@@ -76,7 +76,8 @@ def test_every_kind_of_change_is_listed_with_the_largest_effect_first(diff):
 
 def test_a_difference_within_the_spread_of_few_calls_is_noise(diff):
     def scattered(factor, repeats):
-        return app(cpu_sections=[node("a", [int(ms * MS * factor) for ms in (1, 2, 3, 4)] * repeats)])
+        durations = [int(ms * MS * factor) for ms in (1, 2, 3, 4)]
+        return app(cpu_sections=[node("a", durations * repeats)])
     diff(scattered(1, 2), scattered(1.3, 2), status=0)
     diff(scattered(1, 200), scattered(1.3, 200), status=1)
 

@@ -101,10 +101,12 @@ def test_names_cannot_add_stack_frames_counts_or_formulas(tmp_path):
 
 def test_seconds_gives_only_what_happened_meanwhile(tmp_path):
     with scripted("count", "before", 5, "say", "ready", "forever", "busy"), serve() as server:
-        during = eventually(lambda: pprof(f"{server.url}/profile.pb.gz?seconds=1", "calls", tmp_path))
-        total = pprof(f"{server.url}/profile.pb.gz", "calls", tmp_path)
+        url = f"{server.url}/profile.pb.gz"
+        during = eventually(lambda: pprof(f"{url}?seconds=1", "calls", tmp_path))
+        total = pprof(url, "calls", tmp_path)
     assert list(during) == [("scripted", "busy")]
-    assert total["scripted", "before"] == 5 and total["scripted", "busy"] > during["scripted", "busy"]
+    assert total["scripted", "before"] == 5
+    assert total["scripted", "busy"] > during["scripted", "busy"]
 
 
 def test_waiting_requests_are_bounded_and_hold_up_neither_scrapes_nor_the_end():
@@ -150,13 +152,15 @@ def test_a_trace_nests_and_puts_gpu_work_between_its_submit_and_the_wait_for_it(
         return [event for events in rows.values() for event in events if event[2] == name]
     assert len(named("frame")) == 5 and len(named("wait: fence")) >= 5
     assert sum(end - start for start, end, _ in named("physics")) == real.cpu["update", "physics"]
-    for submit, scene, wait in zip(*map(named, ("submit", "scene", "wait for the GPU")), strict=True):
+    steps = map(named, ("submit", "scene", "wait for the GPU"))
+    for submit, scene, wait in zip(*steps, strict=True):
         assert submit[0] < scene[0] < scene[1] < wait[1] + MS
 
 
 def test_a_served_trace_holds_the_latest_samples_and_no_more():
     run(SCRIPTED, "count", "other", 1, env={"VKPULSE_APP": "another"})
-    with scripted("count", "old", 100, "count", "middle", 50000, "count", "new", 3), serve() as server:
+    with scripted("count", "old", 100, "count", "middle", 50000, "count", "new", 3), \
+            serve() as server:
         [events] = rows_of(server.json("/trace.json?app=scripted")).values()
     counts = collections.Counter(name for _, _, name in events)
     assert counts.keys() == {"middle", "new"} and counts["new"] == 3 and 8000 < len(events) <= 8192

@@ -35,8 +35,8 @@ def test_each_command_has_an_example_and_takes_the_flags_that_it_lists(command):
 def on_terminal(*words, env):
     ours, theirs = pty.openpty()
     shown = b""
-    with started(VKPULSE, *words, stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs, env=env), \
-            open(ours, "rb", buffering=0) as terminal:
+    with started(VKPULSE, *words, stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs,
+                 env=env), open(ours, "rb", buffering=0) as terminal:
         os.close(theirs)
         with pytest.raises(OSError):
             while True:

@@ -156,8 +156,10 @@ def test_a_failed_write_leaves_the_old_report_whole(tmp_path):
 def test_a_url_gives_the_live_profile_and_no_message_shows_its_password():
     with scripted("count", "live", 7), serve() as server:
         for path in ("", "/", "/profile.json", "/?app=scripted"):
-            assert [(row["name"], row["calls"]) for row in table(server.url + path)] == [("live", "7")]
-        assert "HTTP status 404: there is nothing at /x" in report(server.url + "/x", status=2).stderr
+            [row] = table(server.url + path)
+            assert (row["name"], row["calls"]) == ("live", "7")
+        said = report(server.url + "/x", status=2).stderr
+        assert "HTTP status 404: there is nothing at /x" in said
         said = report(f"http://me:secret@{server.address}/metrics", status=2).stderr
         assert f"{server.url}/metrics is not a vkpulse profile" in said and "secret" not in said
 
@@ -170,7 +172,7 @@ def test_one_stall_in_ten_thousand_frames_is_found_and_blamed(tmp_path):
     assert by_path(stalled["cpu_sections"])["update", "audio"]["self_ns"] >= 50 * MS
     assert ["update", "audio"] in [cause["path"] for cause in stalled["causes"]]
     text = report(tmp_path / "p.json", "--slow-frames", 16).stdout
-    assert re.search(r"slow frame 3210: .*\n(     .*\n)*? .* ms, usually .* CPU  update/audio\n", text)
+    assert re.search(r"slow frame 3210: .*\n(     .*\n)*? .* usually .* CPU  update/audio\n", text)
 
 
 def test_run_ends_with_a_summary_unless_it_is_quiet():

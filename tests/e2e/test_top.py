@@ -97,7 +97,8 @@ def test_it_survives_resizes_and_scrolls_and_cuts_long_names(terminal):
         terminal.wait_for("p99 +max +name")
         for width, height in ((1, 1), (200, 70), (3, 2), (70, 10)):
             terminal.tmux("resize-window", "-x", width, "-y", height)
-        terminal.wait_for(r"\A.*\n.* mean +name\n.*\n.*\n.*\\x1b\[2J\u65e5+ ?\n.* s0\n(.*\n){3}q quit")
+        terminal.wait_for(r"\A.*\n.* mean +name\n.*\n.*\n"
+                          r".*\\x1b\[2J\u65e5+ ?\n.* s0\n(.*\n){3}q quit")
         terminal.press("End")
         terminal.wait_for(r" s59\nq quit")
 
@@ -138,7 +139,8 @@ def test_piped_it_prints_the_totals_and_then_each_interval():
 
 
 @pytest.mark.parametrize("words, said", [
-    (["p.json"], "`vkpulse report` shows a file"), (["--interval", "0"], "--interval takes seconds"),
+    (["p.json"], "`vkpulse report` shows a file"),
+    (["--interval", "0"], "--interval takes seconds"),
     (["--dir", "/absent/folder"], "cannot use the segment folder /absent/folder")])
 def test_misuse_names_the_cause(words, said):
     assert said in run(VKPULSE, "top", *words, status=2).stderr

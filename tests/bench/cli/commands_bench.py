@@ -51,8 +51,10 @@ def main():
             *script())
         count = sum(len(by_path(app["cpu_sections"])) for app in saved("big.json")["apps"])
         print(f"{count} sections, {os.path.getsize('big.json') / 1e6:.0f} MB")
-        for flags in ([], ["--flat"], *(["--format", f] for f in ("pb.gz", "folded", "csv", "json"))):
-            measure("report", "big.json", *flags)
+        measure("report", "big.json")
+        measure("report", "big.json", "--flat")
+        for ending in ("pb.gz", "folded", "csv", "json"):
+            measure("report", "big.json", "--format", ending)
         measure("diff", "big.json", "big.json")
         measure("top")
         measure("--version")

@@ -36,7 +36,15 @@ interface Work {
     pipeline_compiles?: ProfileNode;
 }
 
+interface Cause {
+    family: "cpu_sections" | "gpu_sections" | "waits" | "pipeline_compiles";
+    path: string[];
+    self_ns: number;
+    usual_ns: number;
+}
+
 interface SlowFrame extends Work {
+    causes?: Cause[];
     number: number;
     end_unix_ns: number;
     duration_ns: number;

@@ -327,3 +327,19 @@ def test_estimates_do_not_count_the_untimed_remainder_twice(page, exporter):
             "a": [1000, False], "a/layer": [1000, False], "a/layer/matmul": [800, True],
             "a/layer/norm": [100, False], "a/layer/(untimed)": [100, True],
             "b": [5, False], "b/layer": [5, False]}
+
+
+@pytest.mark.parametrize("family, path, extra_ms, blamed", [
+    ("gpu_sections", ["device", "scene", "pass"], 30, "scene/pass"),
+    ("gpu_sections", ["device", "scene", "pass"], 5, "render/wait"),
+    ("pipeline_compiles", [], 30, "/Pipeline compiles"),
+    ("waits", ["fence"], 39, "render/wait"),
+])
+def test_a_section_that_only_waits_leaves_the_blame_to_what_it_waits_for(
+        page, exporter, family, path, extra_ms, blamed):
+    causes = [{"family": "cpu_sections", "path": ["render", "wait"], "self_ns": 40e6},
+              {"family": family, "path": path, "self_ns": extra_ms * 1e6}]
+    frame = {"gpu_sections": [{"name": "device"}],
+             "causes": [{**cause, "usual_ns": 0} for cause in causes]}
+    assert computed(page, exporter, "stutter.js", "it.stuttersOf(data)[0].culprit.key",
+                    {"processes": [{"slow_frames": [frame]}]}) == blamed

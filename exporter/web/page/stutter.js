@@ -1,46 +1,36 @@
 // The slowest recent frames, each with what took longer in it than it usually does.
 import { byId, make, setAttributes, setTexts, showList } from "./dom.js";
 import { age, duration, whole } from "./format.js";
-import { oneFrame, wholeRun } from "./history.js";
-import { pathOf, sectionsOf } from "./tree.js";
+import { keyOfCause, pathOf } from "./tree.js";
 
 const SHOWN_FRAMES = 16;
 
 /**
- * @typedef {{key: string, kind: string, extraNs: number}} Suspect
- * @typedef {{key: string, frame: SlowFrame, culprit?: Suspect}} Stutter
+ * @typedef {{key: string, family: string, extraNs: number}} Culprit
+ * @typedef {{key: string, frame: SlowFrame, culprit?: Culprit}} Stutter
  */
 
 /**
  * A slow compile or GPU pass also lengthens the CPU section that waits for it, and that section
- * holds the wait. So of kinds that explain about as much, the first is nearest to the cause.
+ * holds the wait. So of causes that explain about as much, the first here is nearest to the root.
  */
-const KINDS = ["compile", "gpu", "cpu", "wait"];
+const FAMILIES = ["pipeline_compiles", "gpu_sections", "cpu_sections", "waits"];
 
 /**
+ * The one of the exporter's causes that there is room to show.
  * @param {SlowFrame} frame
- * @param {import("./tree.js").Tree} usual
- * @param {number} usualNs
- * @returns {Suspect | undefined} nothing if no section explains much of the delay
+ * @returns {Culprit | undefined}
  */
-function culpritOf(frame, usual, usualNs) {
-    const suspects = [...sectionsOf(oneFrame(frame)).byKey.values()]
-        .flatMap(section =>
-            /** @type {const} */ (["cpu", "gpu"]).map(side => ({
-                key: section.key,
-                kind: section.call ?? side,
-                extraNs:
-                    (section[side]?.self ?? 0) - (usual.byKey.get(section.key)?.[side]?.self ?? 0),
-            })),
-        )
-        .sort((a, b) => b.extraNs - a.extraNs);
-    const enoughNs = Math.max(
-        (suspects.at(0)?.extraNs ?? 0) / 2,
-        (frame.duration_ns - usualNs) / 5,
-    );
-    return KINDS.map(kind => suspects.find(one => one.kind === kind)).find(
-        one => one && one.extraNs > enoughNs && one.extraNs > 0,
-    );
+function culpritOf(frame) {
+    const causes = (frame.causes ?? []).map(cause => ({
+        key: keyOfCause(cause, frame),
+        family: cause.family,
+        extraNs: cause.self_ns - cause.usual_ns,
+    }));
+    return causes
+        .filter(cause => cause.extraNs >= causes[0].extraNs / 2)
+        .sort((a, b) => FAMILIES.indexOf(a.family) - FAMILIES.indexOf(b.family))
+        .at(0);
 }
 
 /**
@@ -60,13 +50,10 @@ export function stuttersOf(app) {
             frame,
         })),
     );
-    if (!frames.length) return [];
-    const usual = sectionsOf(wholeRun(app));
-    const usualNs = (app.frames?.total_ns ?? 0) / (app.frames?.calls || 1);
     return frames
         .sort((a, b) => b.frame.duration_ns - a.frame.duration_ns)
         .slice(0, SHOWN_FRAMES)
-        .map(one => ({ ...one, culprit: culpritOf(one.frame, usual, usualNs) }));
+        .map(one => ({ ...one, culprit: culpritOf(one.frame) }));
 }
 
 /**
@@ -96,8 +83,8 @@ export function showStutters(stutters, nowUnixNs, chosen) {
         );
         setAttributes(button, {
             "aria-pressed": key === chosen,
-            "data-kind": culprit?.kind,
-            title: `Frame ${whole(frame.number)}. Most above its average: ${where}`,
+            "data-kind": culprit?.family,
+            title: `Frame ${whole(frame.number)}. Above its usual time: ${where}`,
         });
     });
 }

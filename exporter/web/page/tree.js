@@ -126,3 +126,16 @@ export function sectionsOf({ work, divisor }) {
 
 /** @param {{key: string}} section */
 export const pathOf = ({ key }) => key.replace(/^\//, "");
+
+/**
+ * The key of a cause in the tree of its frame.
+ * @param {Cause} cause
+ * @param {Work} frame
+ */
+export function keyOfCause({ family, path }, frame) {
+    if (family === "pipeline_compiles") return `/${COMPILES}`;
+    if (family === "waits") return `/${WAITS}/${path[0]}`;
+    return path
+        .slice(family === "gpu_sections" && frame.gpu_sections?.length === 1 ? 1 : 0)
+        .join("/");
+}

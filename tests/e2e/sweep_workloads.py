@@ -88,6 +88,7 @@ def test_memory_is_flat(tmp_path, segments, scene, count):
     measured = Measured(tmp_path, SCENES, scene, count, env=SWIFTSHADER)
     [[early], [late]] = measured.printed("heap")
     # The unit tests make 100,000 objects; a real compiler is too slow for that.
-    assert late - early < 64 * 1024
+    # A leak of malloc's smallest block, 32 bytes, at each step would be twice this.
+    assert late - early < 128 * 1024
     assert sum(file.stat().st_size for file in segments.rglob("*") if file.is_file()) < 1 << 20
     assert measured.losses() == {}

@@ -8,6 +8,7 @@
 #include "tests/programs/gpu/context.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/param.h>
 
@@ -134,6 +135,8 @@ int main(int argc, char **argv)
     snprintf(folders, sizeof folders, "%s/share:/usr/share", prefix);
     setenv("XDG_DATA_DIRS", folders, 1);
     setenv("VK_LAYER_MESA_OVERLAY_CONFIG", "no_display=1,gpu_timing=1", 1);
+    /* Else whichever case lies at the top of the heap pays for page faults in every turn. */
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
     CHECK(volkInitialize());
     static subject subjects[CASES] = {[OVERLAY].c.layer = "VK_LAYER_MESA_overlay"};
     for (int i = 0; i < CASES; i++) {

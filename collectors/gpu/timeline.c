@@ -71,6 +71,7 @@ static void begin(vkp_timeline *timeline, const vkp_gpu_event *event, const char
         section->node = vkp_ledger_child(&timeline->ledger, parent, event->sample->name);
     } else {
         vkp_gpu_name name = {event->name_hash, names + event->number};
+        section->name_hash = name.hash;
         section->node = vkp_ledger_child(&timeline->ledger, parent, name);
         if (kind == VKP_SECTION_PIPELINE)
             section->pipeline =
@@ -242,13 +243,26 @@ void vkp_timeline_replay(vkp_timeline *timeline, const vkp_recording *recording,
     leave_batch(timeline);
 }
 
+/*
+ * llama.cpp begins a queue label for each token and never ends one. So a queue label that begins
+ * directly inside its namesake ends that one, whose own end is passed over if it does come.
+ */
 static void replay_label(vkp_timeline *timeline, const vkp_gpu_event *event, const char *names)
 {
     timeline->unknown = vkp_is_active() ? VKP_NO_REASON : VKP_REASON_STOPPED;
-    if (event->kind == VKP_EVENT_BEGIN)
+    vkp_open_gpu_section *innermost = &timeline->stack[timeline->depth];
+    if (event->kind == VKP_EVENT_BEGIN) {
+        if (innermost->kind == VKP_SECTION_QUEUE_LABEL &&
+            innermost->name_hash == event->name_hash) {
+            innermost[-1].owed_ends++;
+            end_at(timeline, timeline->depth);
+        }
         begin(timeline, event, names);
-    else
+    } else if (innermost->owed_ends) {
+        innermost->owed_ends--;
+    } else {
         end(timeline, event);
+    }
     leave_batch(timeline);
 }
 

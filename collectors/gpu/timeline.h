@@ -26,6 +26,8 @@ typedef struct vkp_open_gpu_section {
     vkp_ref node, pipeline;
     struct vkp_gpu_sample *sample;
     uint32_t piece;
+    uint64_t name_hash;
+    uint64_t owed_ends; /* of queue labels within it that we ended ourselves */
     uint64_t self_ns, untimed_ns;
     vkp_tally start;
 } vkp_open_gpu_section;

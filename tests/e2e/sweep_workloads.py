@@ -73,6 +73,8 @@ def test_llama(tmp_path, llama_bench, detail):
     measured = unharmed(tmp_path, llama_bench, LLAMA, detail,
                         lambda text: re.sub(r" *[\d.]+ ± [\d.]+", "", text))
     assert measured.commands("dispatch") > 16 * 20
+    # It never ends its queue label.
+    assert all(path.count("graph_compute") <= 1 for path in measured.by_section("executions_total"))
 
 
 def test_our_total_for_llama_agrees_with_its_own_logger(tmp_path, llama_bench):

@@ -83,6 +83,26 @@ static void queue_labels_enclose_submits_and_may_overlap_other_labels(void)
     assert_section("outer/inner", 1, 65);
 }
 
+static void a_queue_label_that_is_never_ended_gives_way_to_its_namesake(void)
+{
+    start();
+    VkCommandBuffer commands = primary(0);
+    labelled_dispatch(commands, "node", 3);
+    ended(commands);
+    begin_queue_label("outer");
+    for (int i = 0; i < 300; i++) {
+        begin_queue_label("token");
+        SUBMIT(commands);
+    }
+    for (int i = 0; i < 300; i++)
+        vkQueueEndDebugUtilsLabelEXT(program.queue);
+    assert_section("outer/token", 300, 900);
+    assert_section("outer/token/node", 300, 900);
+    assert_int_equal(section("outer").calls + all_dropped(), 0);
+    vkQueueEndDebugUtilsLabelEXT(program.queue);
+    assert_section("outer", 1, 900);
+}
+
 static void record_two_pipelines_in_a_pass(void)
 {
     start();
@@ -294,6 +314,7 @@ int main(void)
         ISOLATED_TEST(a_program_without_labels_gets_a_time_for_each_pipeline),
         ISOLATED_TEST(a_label_across_submits_sums_its_pieces_and_not_the_gaps),
         ISOLATED_TEST(queue_labels_enclose_submits_and_may_overlap_other_labels),
+        ISOLATED_TEST(a_queue_label_that_is_never_ended_gives_way_to_its_namesake),
         ISOLATED_TEST(submit_detail_times_only_batches),
         ISOLATED_TEST(pass_detail_times_passes_and_labels),
         ISOLATED_TEST(draw_detail_attributes_draws_to_pipelines),

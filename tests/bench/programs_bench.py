@@ -90,7 +90,8 @@ def compare(title, command, driver, cases, turns, exporter, folder):
     print(f"{title}: {statistics.median(bare):.2f} s bare, {turns} turns; target 1.01")
     for name, own in times.items():
         low, middle, high = statistics.quantiles([a / b for a, b in zip(own, bare)])
-        print(f"  {name:18} {middle:.3f} ({low:.3f} to {high:.3f}); fastest {min(own) / min(bare):.3f}")
+        print(f"  {name:18} {middle:.3f} ({low:.3f} to {high:.3f}); "
+              f"fastest {min(own) / min(bare):.3f}")
     print_our_share(command, driver, exporter, folder)
 
 
@@ -129,7 +130,8 @@ def main(parts):
                 "vkcube": lambda: compare("vkcube", ["vkcube", "--c", 500], LAVAPIPE,
                                           {**CASES, **PEERS}, *rest),
                 "zink": lambda: compare("glmark2 on Zink", zink, LAVAPIPE, CASES, *rest),
-                "ffmpeg": lambda: compare("ffmpeg", ffmpeg(BLUR, frames=10), LAVAPIPE, CASES, *rest),
+                "ffmpeg": lambda: compare("ffmpeg", ffmpeg(BLUR, frames=10), LAVAPIPE, CASES,
+                                          *rest),
                 "llama": lambda: compare("llama.cpp", llama(folder),
                                          {**CURRENT_LAVAPIPE, "GGML_VK_VISIBLE_DEVICES": "0"},
                                          CASES, *rest),

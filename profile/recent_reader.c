@@ -115,6 +115,18 @@ static void read_recent_frames(const vkp_frame_log *log, vkp_profile_process *pr
     process->recent_frame_count = (uint32_t)intact;
 }
 
+/* Sections may have been cut off at the frame's ends, which only their totals show exactly. */
+static uint64_t derive_self_times(vkp_node *section)
+{
+    uint64_t children_ns = 0;
+    VKP_FOR_EACH_CHILD (child, section)
+        children_ns += derive_self_times(child);
+    vkp_timing *timing = section->timing;
+    if (timing)
+        timing->self_ns = timing->total_ns - MIN(children_ns, timing->total_ns);
+    return timing ? timing->total_ns : children_ns;
+}
+
 /* False if the record is empty, or changed meanwhile. */
 static bool read_slow_frame(vkp_view *view, const vkp_node_index *index,
                             const vkp_slow_frame_record *record, vkp_slow_frame *frame)
@@ -141,6 +153,7 @@ static bool read_slow_frame(vkp_view *view, const vkp_node_index *index,
                              .self_ns = VKP_LOAD(rows[i].self_ns)};
         vkp_tree_add_timing(frame->tree, own, &timing);
     }
+    derive_self_times(&frame->tree->roots[VKP_FAMILY_CPU_SECTION]);
     return VKP_LOAD(record->version) == version;
 }
 

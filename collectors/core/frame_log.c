@@ -43,7 +43,7 @@ typedef struct summing {
     bool complete;
 } summing;
 
-static void add_sample(summing *sum, const vkp_sample *sample)
+static void add_sample(summing *sum, const vkp_sample *sample, bool is_call)
 {
     uint32_t node = ((vkp_cell *)vkp_segment_at(sum->segment, (uint32_t)sample->place))->node;
     if (node == sum->segment->roots[VKP_FAMILY_FRAME])
@@ -54,23 +54,36 @@ static void add_sample(summing *sum, const vkp_sample *sample)
         sum->complete = false;
         return;
     }
-    *row = (vkp_slow_row){node, row->calls + 1, row->total_ns + sample->duration_ns,
+    *row = (vkp_slow_row){node, row->calls + is_call, row->total_ns + sample->duration_ns,
                           row->self_ns + sample->self_ns};
 }
 
 /*
- * Negative, zero or positive as a sample is before, in or after the frame. A thread's belongs where
- * its middle lies, since a section may enclose the boundary. A queue's belongs to the frame that
- * submitted it.
+ * These two return false for a sample from before the frame. A thread's may enclose a boundary, so
+ * only the part within the frame counts, and it is a call of the frame in which its middle lies.
  */
-static int compare_with_frame(const vkp_slow_frame_record *frame, const vkp_sample *sample,
-                              bool is_threads)
+static bool add_threads_sample(summing *sum, vkp_sample sample)
 {
-    if (!is_threads)
-        return (int32_t)((sample->place >> 32) - (2 * frame->number + 1));
-    uint64_t start_ns = frame->end_ns - frame->duration_ns;
-    uint64_t middle_ns = sample->end_ns - sample->duration_ns / 2;
-    return sample->end_ns <= start_ns ? -1 : middle_ns < start_ns || middle_ns >= frame->end_ns;
+    uint64_t end_ns = sum->frame->end_ns, start_ns = end_ns - sum->frame->duration_ns;
+    if (sample.end_ns <= start_ns)
+        return false;
+    uint64_t middle_ns = sample.end_ns - sample.duration_ns / 2;
+    uint64_t from_ns = MAX(sample.end_ns - sample.duration_ns, start_ns);
+    if (from_ns < end_ns) {
+        sample.duration_ns = MIN(sample.end_ns, end_ns) - from_ns;
+        sample.self_ns = MIN(sample.self_ns, sample.duration_ns);
+        add_sample(sum, &sample, middle_ns >= start_ns && middle_ns < end_ns);
+    }
+    return true;
+}
+
+/* A queue's belongs to the frame that submitted it. */
+static bool add_queues_sample(summing *sum, vkp_sample sample)
+{
+    int32_t later = (int32_t)((sample.place >> 32) - (2 * sum->frame->number + 1));
+    if (!later)
+        add_sample(sum, &sample, true);
+    return later >= 0;
 }
 
 static void add_track(summing *sum, const vkp_track_record *track)
@@ -84,11 +97,8 @@ static void add_track(summing *sum, const vkp_track_record *track)
             return;
         }
         for (end -= count; count--;) {
-            int order = compare_with_frame(sum->frame, &samples[count], is_threads);
-            if (order < 0)
+            if (!(is_threads ? add_threads_sample : add_queues_sample)(sum, samples[count]))
                 return;
-            if (!order)
-                add_sample(sum, &samples[count]);
         }
     }
 }
@@ -131,7 +141,7 @@ static void store(summing *sum, vkp_slow_frame_record *record, uint32_t *capacit
     for (uint32_t i = 0; i < count; i++) {
         const vkp_slow_row *row = (const void *)(uintptr_t)sum->rows.entries[i].value;
         VKP_STORE(rows[i].node, row->node);
-        VKP_STORE(rows[i].calls, row->calls);
+        VKP_STORE(rows[i].calls, MAX(row->calls, 1));
         VKP_STORE(rows[i].total_ns, row->total_ns);
         VKP_STORE(rows[i].self_ns, row->self_ns);
     }

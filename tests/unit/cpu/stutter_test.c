@@ -84,6 +84,26 @@ static void a_slow_frame_has_its_waits_its_late_gpu_work_and_the_section_around_
     assert_int_equal(timing_in(slowest, VKP_FAMILY_GPU_SECTION, "gpu", "pass").total_ns, 50);
 }
 
+static void only_what_lies_within_a_frame_counts(void)
+{
+    vkp_begin("loop");
+    for (int frame = 0; frame < 10; frame++) {
+        vkp_begin("present");
+        pass_ns(frame == 5 ? 70 * MS : 1 * MS);
+        vkp_frame();
+        pass_ns(frame == 4 ? 90 * MS : 2 * MS);
+        vkp_end();
+        pass_ns(4 * MS);
+        if (frame == 5)
+            VKP_NEXT("later");
+    }
+    const vkp_slow_frame *slowest = read_process()->slow_frames;
+    assert_int_equal(slowest->duration_ns, 164 * MS);
+    assert_int_equal(timing_in(slowest, VKP_FAMILY_CPU_SECTION, "loop", "present").total_ns,
+                     160 * MS);
+    assert_int_equal(timing_in(slowest, VKP_FAMILY_CPU_SECTION, "loop", NULL).self_ns, 4 * MS);
+}
+
 static void a_frame_that_overflows_its_ring_says_so(void)
 {
     vkp_frame();
@@ -145,6 +165,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(one_stall_in_ten_thousand_frames_is_found_and_blamed),
         ISOLATED_TEST(a_slow_frame_has_its_waits_its_late_gpu_work_and_the_section_around_its_end),
+        ISOLATED_TEST(only_what_lies_within_a_frame_counts),
         ISOLATED_TEST(a_frame_that_overflows_its_ring_says_so),
         ISOLATED_TEST(old_and_discarded_frames_give_up_their_places),
         ISOLATED_TEST(the_latest_frame_times_are_kept_in_order),

@@ -134,28 +134,32 @@ def _gpu_time():
     piped, by_pipeline = "vkpulse_gpu_pipeline_estimated_seconds_total", f"{APP}, device, pipeline"
     no_pipelines = "No pipeline times: draws need --detail draw, dispatches --detail pass"
     return [
-        graph("Time by pass and label", "Time in a pass or debug label and in none of its "
-              "children; 100% is one busy queue. The ten largest of the chosen time.",
+        graph("Time by pass and label", "The ten costliest passes and debug labels, children "
+              "included; 100% is one busy queue. Where only some executions were timed, it is "
+              "scaled to all.", "percentunit", (leaders(NOW.growth(whole, by), whole, by), legend),
+              empty=NO_GPU),
+        graph("Self time by pass and label", "Time in a section and in none of its children, so "
+              "the bands add up. An (untimed) band is children that had no time of their own.",
               "percentunit", (leaders(NOW.growth(own, by), own, by), legend), empty=NO_GPU,
               stacked=True),
+        _section_table("Passes and labels", "The 50 costliest in the chosen time, children "
+                       "included. The average and percentiles are of one timed execution.",
+                       "vkpulse_gpu_section", by, ("GPU time", whole), NO_GPU),
         graph("Time by pipeline", "The ten costliest pipelines, wherever they ran; 100% is one "
               "busy queue. Where only some executions were timed, it is scaled to all.",
               "percentunit", (leaders(NOW.growth(piped, by_pipeline), piped, by_pipeline),
                               "{{pipeline}} · " + WHO), empty=no_pipelines, stacked=True),
-        _section_table("Passes and labels", "The 50 costliest in the chosen time, children "
-                       "included. The average and percentiles are of one timed execution.",
-                       "vkpulse_gpu_section", by, ("GPU time", whole), NO_GPU),
+        ranking("Costliest pipelines", "GPU time over the chosen time. Start at the top; the "
+                "Shaders dashboard says what the time is made of.", "s",
+                TOTAL.growth(piped, "app, pipeline"), "{{pipeline}} · {{app}}", no_pipelines),
         graph("Average execution", "The mean time of one execution, children included. It needs "
               "no frames, and does not change with how often the work is submitted.", "s",
               (leaders(NOW.mean("vkpulse_gpu_section_duration_seconds", by), whole, by), legend),
               empty=NO_GPU),
-        ranking("Costliest pipelines", "GPU time over the chosen time. Start at the top; the "
-                "Shaders dashboard says what the time is made of.", "s",
-                TOTAL.growth(piped, "app, pipeline"), "{{pipeline}} · {{app}}", no_pipelines),
         graph("Executions timed only from outside", "Executions a second with no time of their "
               "own, by reason. Their time is in an (untimed) remainder, so sums stay exact.", "ops",
               (NOW.growth("vkpulse_gpu_untimed_executions_total", "reason"), "{{reason}}"),
-              empty=NO_GPU, width=24),
+              empty=NO_GPU),
     ]
 
 

@@ -3,6 +3,7 @@
 #include "collectors/core/nodes.h"
 #include "profile/publish.h"
 
+#include <assert.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    FORK_HANDLERS_MAX = 16
+    FORK_HANDLERS_MAX = 64
 };
 
 static struct {
@@ -22,6 +23,7 @@ static struct {
 } process = {.attaching = PTHREAD_MUTEX_INITIALIZER};
 
 static uint32_t generation;
+static uint32_t first_window_frames = VKP_WINDOW_FRAMES_DEFAULT; /* in a child, its parent's */
 static void (*fork_handlers[FORK_HANDLERS_MAX])(void);
 static uint32_t fork_handler_count;
 
@@ -63,9 +65,8 @@ uint32_t vkp_process_generation(void)
 
 void vkp_process_at_fork(void (*forget)(void))
 {
-    uint32_t index = __atomic_fetch_add(&fork_handler_count, 1, __ATOMIC_RELAXED);
-    if (index < FORK_HANDLERS_MAX)
-        fork_handlers[index] = forget;
+    assert(fork_handler_count < FORK_HANDLERS_MAX);
+    fork_handlers[fork_handler_count++] = forget;
 }
 
 /*
@@ -75,8 +76,10 @@ void vkp_process_at_fork(void (*forget)(void))
 static void leave_parent(void)
 {
     int saved_errno = errno;
-    for (uint32_t i = 0; i < FORK_HANDLERS_MAX && fork_handlers[i]; i++)
+    for (uint32_t i = 0; i < fork_handler_count; i++)
         fork_handlers[i]();
+    if (process.segment)
+        first_window_frames = VKP_LOAD(process.segment->header->window_frames);
     if (process.storage.header)
         vkp_segment_finish(&process.storage);
     process = (typeof(process)){.attaching = PTHREAD_MUTEX_INITIALIZER};
@@ -144,6 +147,7 @@ vkp_segment *vkp_process_segment(void)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&process.attaching);
     if (!process.tried && vkp_process_is_enabled() && make_segment(&process.storage)) {
+        VKP_STORE(process.storage.header->window_frames, first_window_frames);
         vkp_nodes_init(&process.storage);
         VKP_STORE(process.segment, &process.storage);
     }

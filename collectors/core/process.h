@@ -16,7 +16,8 @@ bool vkp_process_is_enabled(void);
 /* Changes in a forked child. Whoever keeps references or tracks checks it before using them. */
 uint32_t vkp_process_generation(void);
 
-/* Has `forget` called in each forked child, while the parent's segment is still mapped. */
+/* For constructors: has `forget` called in each forked child, while the parent's segment is mapped.
+ */
 void vkp_process_at_fork(void (*forget)(void));
 
 /* The segment, made if need be. NULL when vkpulse is off or has no memory. */

@@ -4,9 +4,11 @@
 
 static void mark_frame(bool end, bool begin)
 {
-    vkp_thread *thread = vkp_is_active() ? vkp_thread_get() : vkp_thread_current();
+    vkp_thread *thread = vkp_thread_get();
     if (!thread)
         return;
+    bool was_in_frame = thread->is_in_frame;
+    thread->is_in_frame = begin;
     if (!vkp_is_active() || !vkp_thread_is_recording(thread)) {
         thread->frame_start_ns = 0;
         return;
@@ -21,7 +23,7 @@ static void mark_frame(bool end, bool begin)
         vkp_thread_record(thread, cell, now_ns, now_ns - start_ns, now_ns - start_ns);
     } else if (start_ns) {
         vkp_count(VKP_REASON_UNENDED_SECTION, 1);
-    } else if (!begin && !(thread->frames->epoch & 1)) {
+    } else if (!begin && !was_in_frame && !(thread->frames->epoch & 1)) {
         vkp_count(VKP_REASON_UNMATCHED_END, 1);
     }
     vkp_frames_advance(thread->frames, begin, now_ns,

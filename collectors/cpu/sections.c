@@ -349,20 +349,22 @@ static uint64_t name_hash_at(const vkp_thread *thread, uint32_t depth)
 /*
  * A name that is open further out means that ends were forgotten, and we unwind to it. Any other is
  * taken for a slip in the name of the open section, which ends unrecorded. If that section's own
- * end turns up after all, it is passed over.
+ * end turns up after all, it is passed over, unless one of its name has begun since.
  */
 static SLOW void end_mismatched(vkp_thread *thread, uint32_t depth, uint64_t hash)
 {
     vkp_count(VKP_REASON_MISMATCHED_END, 1);
-    if (hash == thread->abandoned_hash) {
+    uint32_t named = depth;
+    while (named && name_hash_at(thread, named) != hash)
+        named--;
+    if (hash == thread->abandoned_hash && named <= thread->abandoned_depth) {
         thread->abandoned_hash = 0;
         return;
     }
     thread->abandoned_hash = name_hash_at(thread, depth);
-    while (depth && name_hash_at(thread, depth) != hash)
-        depth--;
-    if (depth)
-        vkp_end_at_depth(depth);
+    thread->abandoned_depth = (named ? named : depth) - 1;
+    if (named)
+        vkp_end_at_depth(named);
     else
         end(0, false);
 }

@@ -163,7 +163,7 @@ static void release(void *argument)
         if (thread->frames == &thread->ring->segment->header->frames)
             vkp_frames_unclaim();
     }
-    thread->has_adopted_track = thread->has_own_name = false;
+    thread->has_adopted_track = thread->has_own_name = thread->is_in_frame = false;
     thread->scale = (vkp_tsc_scale){0};
     thread->frames = NULL;
     thread->frame_start_ns = thread->abandoned_hash = 0;
@@ -218,7 +218,9 @@ static void leave_parent(void)
     if (!old)
         return;
     pthread_setspecific(ending_key, NULL);
-    vkp_thread *thread = depth ? vkp_thread_get() : NULL;
+    vkp_thread *thread = depth || old->is_in_frame ? vkp_thread_get() : NULL;
+    if (thread)
+        thread->is_in_frame = old->is_in_frame;
     for (uint32_t i = 0; thread && i < MIN(depth, VKP_DEPTH_MAX); i++)
         thread->skipped_sites[i] = inherit_site(thread, old, stacked, i + 1);
 }

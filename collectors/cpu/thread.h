@@ -52,6 +52,7 @@ typedef struct vkp_thread {
     vkp_site *skipped_sites[VKP_DEPTH_MAX];
     vkp_copied_site *copied_sites; /* as many; made on first use */
     uint64_t abandoned_hash;       /* the section that the last mismatched end closed */
+    uint32_t abandoned_depth;      /* how many that end left open */
 
     vkp_track *track; /* NULL until the thread measures something */
     bool has_adopted_track;
@@ -60,6 +61,7 @@ typedef struct vkp_thread {
     uint64_t calibration_interval_ns;
     vkp_frame_clock *frames; /* the clock that this thread moves, if it marks frames */
     uint64_t frame_start_ns; /* zero if the open frame is not being timed */
+    bool is_in_frame;        /* by its own marks, measured or not */
     struct vkp_provider_queues *provider_queues;
     struct vkp_thread *next_free;
 } vkp_thread;

@@ -59,6 +59,30 @@ static void crossed_and_stray_ends_do_not_close_the_parent(void)
     assert_back_at_the_root();
 }
 
+static void an_earlier_mismatch_does_not_make_a_later_end_pass_for_a_stray(void)
+{
+    vkp_begin("load");
+    vkp_begin("parse");
+    vkp_end_named("load");
+    vkp_begin("parse");
+    vkp_begin("forgotten");
+    pass_ns(5);
+    vkp_end_named("parse");
+    assert_int_equal(stats_of("parse").total_ns, 5);
+    assert_back_at_the_root();
+}
+
+static void a_frame_that_began_while_stopped_ends_without_an_error(void)
+{
+    vkp_stop();
+    vkp_frame_begin();
+    vkp_start();
+    vkp_frame_end();
+    assert_int_equal(count_of("unmatched_end"), 0);
+    vkp_frame_end();
+    assert_int_equal(count_of("unmatched_end"), 1);
+}
+
 static void a_scope_mends_what_was_left_open_or_ended_twice_in_it(void)
 {
     {
@@ -197,6 +221,8 @@ int main(void)
         ISOLATED_TEST(an_end_without_a_begin_is_counted),
         ISOLATED_TEST(a_misspelt_end_costs_only_its_own_sample),
         ISOLATED_TEST(crossed_and_stray_ends_do_not_close_the_parent),
+        ISOLATED_TEST(an_earlier_mismatch_does_not_make_a_later_end_pass_for_a_stray),
+        ISOLATED_TEST(a_frame_that_began_while_stopped_ends_without_an_error),
         ISOLATED_TEST(a_scope_mends_what_was_left_open_or_ended_twice_in_it),
         ISOLATED_TEST(odd_names_are_spelled_out_and_stay_different),
         ISOLATED_TEST(huge_names_that_differ_at_the_end_stay_different),

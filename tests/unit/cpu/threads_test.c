@@ -160,6 +160,24 @@ static void nothing_counts_twice_after_a_fork(void)
     assert_int_equal(count_of("unmatched_end"), 0);
 }
 
+static void end_the_frame_and_run_more(void)
+{
+    vkp_frame_end();
+    for (int i = 0; i < 10; i++) {
+        vkp_frame();
+        spend("work", 1);
+    }
+    assert_int_equal(stats_of("work").window_frames, 4);
+    assert_int_equal(count_of("unmatched_end"), 0);
+}
+
+static void a_child_keeps_the_window_size_and_may_end_the_open_frame(void)
+{
+    vkp_set_window(4);
+    vkp_frame_begin();
+    test_join(test_fork(end_the_frame_and_run_more));
+}
+
 static void work_and_be_killed(void)
 {
     for (int i = 0; i < 200; i++)
@@ -188,6 +206,7 @@ int main(void)
         ISOLATED_TEST(workers_follow_the_frames_of_the_main_thread),
         ISOLATED_TEST(several_threads_may_have_their_own_frames),
         ISOLATED_TEST(nothing_counts_twice_after_a_fork),
+        ISOLATED_TEST(a_child_keeps_the_window_size_and_may_end_the_open_frame),
         ISOLATED_TEST(every_ended_section_survives_sigkill),
     };
     return RUN_ON_BOTH_CLOCKS(tests);

@@ -8,6 +8,21 @@ enum {
     CACHE_LINE_BYTES = 64
 };
 
+typedef struct tally {
+    uint64_t calls, total_ns;
+} tally;
+
+/*
+ * The sum of a window's closed epochs, kept from one try to the next. A long history takes longer
+ * to add up than a busy section leaves its cell alone.
+ */
+typedef struct closed_sum {
+    struct closed_range {
+        uint64_t history, target_epoch, first, end;
+    } range;
+    tally sum;
+} closed_sum;
+
 typedef struct reading {
     vkp_view *view;
     const vkp_cell *cell;
@@ -17,12 +32,9 @@ typedef struct reading {
     uint64_t calls;      /* what the cell has folded, since its start */
     struct vkp_totals totals;
     const vkp_pending_sample *unfolded;
+    closed_sum *closed;
     bool torn;
 } reading;
-
-typedef struct tally {
-    uint64_t calls, total_ns;
-} tally;
 
 static void cover(reading *state, uint32_t first, uint32_t end)
 {
@@ -162,25 +174,39 @@ static void add_history(tally *sum, const uint64_t *entries, uint64_t count)
     *sum = added;
 }
 
-/* What the cell has folded in frames or seconds `first` to `end`. False if it is not known. */
-static bool sum_window(reading *state, const vkp_window_record *window, uint64_t first,
-                       uint64_t end, tally *sum)
+static tally sum_history(vkp_view *view, struct closed_range range)
+{
+    tally sum = {0};
+    uint64_t length = range.history >> 32;
+    const uint64_t *history = vkp_view_at(view, (uint32_t)range.history, length * sizeof *history);
+    if (!history)
+        return sum;
+    uint64_t count = MIN(range.end - range.first, length), slot = range.end % length;
+    uint64_t wrapped = count - MIN(count, slot);
+    add_history(&sum, history + slot - (count - wrapped), count - wrapped);
+    add_history(&sum, history + length - wrapped, wrapped);
+    return sum;
+}
+
+/*
+ * What the cell has folded in frames or seconds `first` to `end`, which the caller chose when it
+ * saw `target_epoch`. False if it is not known.
+ */
+static bool sum_window(reading *state, const vkp_window_record *window, uint64_t target_epoch,
+                       uint64_t first, uint64_t end, tally *sum)
 {
     struct vkp_open_epoch open = open_epoch_of(state, window);
     *sum =
         epoch_is_within(open.epoch, first, end) ? (tally){open.calls, open.total_ns} : (tally){0};
-    uint64_t place = VKP_LOAD(window->history), length = place >> 32;
-    if (!length || open.epoch / 2 <= first || open.epoch / 2 > end)
-        return place != VKP_HISTORY_LOST;
-
-    const uint64_t *history = vkp_view_at(state->view, (uint32_t)place, length * sizeof *history);
-    if (!history)
-        return true;
-    uint64_t count = MIN(open.epoch / 2 - first, length), slot = open.epoch / 2 % length;
-    uint64_t wrapped = count - MIN(count, slot);
-    add_history(sum, history + slot - (count - wrapped), count - wrapped);
-    add_history(sum, history + length - wrapped, wrapped);
-    return true;
+    struct closed_range range = {VKP_LOAD(window->history), target_epoch, first, open.epoch / 2};
+    if (range.history >> 32 && range.end > first && range.end <= end) {
+        closed_sum *closed = state->closed;
+        if (memcmp(&closed->range, &range, sizeof range) != 0)
+            *closed = (closed_sum){range, sum_history(state->view, range)};
+        *sum = (tally){sum->calls + closed->sum.calls, sum->total_ns + closed->sum.total_ns};
+    }
+    state->torn |= VKP_LOAD(window->target_epoch) != target_epoch;
+    return range.history != VKP_HISTORY_LOST;
 }
 
 static void note_frame(vkp_window *window, uint64_t frame_ns)
@@ -228,9 +254,8 @@ static void read_frame_window(reading *state, vkp_window *window)
         earliest = MAX(earliest, query->track->thread_first_frame);
     uint64_t first = MAX(end - MIN(end, query->window_frames), earliest);
     tally sum;
-    if (first >= end || !sum_window(state, record, first, end, &sum))
+    if (first >= end || !sum_window(state, record, target, first, end, &sum))
         return;
-    state->torn |= VKP_LOAD(record->target_epoch) != target;
 
     for (const vkp_pending_sample *at = state->unfolded; at; at = at->next) {
         uint64_t epoch = vkp_sample_epoch(at->sample.place, query->track->latest_epoch);
@@ -256,9 +281,8 @@ static void read_time_window(reading *state, tally recent, vkp_window *window)
     uint64_t end = MAX(vkp_second_epoch(state->query->now_ns), target) / 2 + 1;
     uint64_t first = end - MIN(end, VKP_WINDOW_SECONDS);
     tally sum;
-    if (!sum_window(state, record, first, end, &sum))
+    if (!sum_window(state, record, target, first, end, &sum))
         return;
-    state->torn |= VKP_LOAD(record->target_epoch) != target;
 
     for (const vkp_pending_sample *at = state->unfolded; at; at = at->next) {
         if (at->sample.end_ns / VKP_SECOND_NS >= first)
@@ -333,8 +357,10 @@ bool vkp_cell_read(vkp_view *view, const vkp_cell *cell, const vkp_cell_query *q
 {
     if (query->window_frames)
         prefetch_history(view, cell);
+    closed_sum closed = {0};
     for (int try = 0; try < TRIES && view->rejection == VKP_ACCEPTED; try++) {
-        reading state = {.view = view, .cell = cell, .query = query, .buckets = buckets};
+        reading state = {
+            .view = view, .cell = cell, .query = query, .buckets = buckets, .closed = &closed};
         uint64_t calls = VKP_LOAD(cell->calls);
         bool shown = read_once(&state, timing);
         if (state.torn || VKP_LOAD(cell->calls) != calls)

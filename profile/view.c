@@ -17,6 +17,7 @@ typedef struct pass {
     vkp_arena scratch;
     vkp_map tracks;      /* vkp_track_copy, by index plus one */
     vkp_map pending;     /* the first vkp_pending_sample, by cell */
+    const vkp_map *only; /* if not NULL, just these cells matter; see `track_key` */
     uint64_t cell_bytes; /* of the cells read so far, with their histories */
     uint64_t now_ns;
     uint32_t window_frames;
@@ -36,6 +37,17 @@ static void remember(pass *state, vkp_map *map, uint64_t key, const void *value)
 static void *recall(const vkp_map *map, uint64_t key)
 {
     return (void *)(uintptr_t)vkp_map_get(map, key);
+}
+
+/* Stands in `only` for a track that has one of its cells. */
+static uint64_t track_key(uint32_t index)
+{
+    return UINT64_C(1) << 32 | index;
+}
+
+static bool matters(const pass *state, uint64_t key)
+{
+    return !state->only || vkp_map_get(state->only, key);
 }
 
 const void *vkp_view_follow(vkp_view *view, uint32_t offset, size_t bytes, size_t *end)
@@ -86,12 +98,15 @@ static void copy_unfolded(pass *state, const vkp_track_record *track)
     uint64_t tail = VKP_LOAD(track->tail), index = VKP_LOAD(track->head);
     uint32_t count = vkp_view_copy_samples(state->view, track, index,
                                            (uint32_t)MIN(index - tail, VKP_BATCH_SAMPLES), samples);
-    vkp_pending_sample *copies = vkp_arena_allocate(&state->scratch, count * sizeof *copies);
-    while (copies && count--) {
+    while (count--) {
         uint32_t cell = (uint32_t)samples[count].place;
-        copies[count] =
-            (vkp_pending_sample){recall(&state->pending, cell), --index, samples[count]};
-        remember(state, &state->pending, cell, &copies[count]);
+        index--;
+        vkp_pending_sample *copy =
+            matters(state, cell) ? vkp_arena_allocate(&state->scratch, sizeof *copy) : NULL;
+        if (!copy)
+            continue;
+        *copy = (vkp_pending_sample){recall(&state->pending, cell), index, samples[count]};
+        remember(state, &state->pending, cell, copy);
     }
 }
 
@@ -140,7 +155,8 @@ static void copy_tracks(pass *state, vkp_profile_thread **threads, vkp_arena *ar
     uint32_t index = 0;
     size_t end = 0;
     VKP_FOR_EACH_TRACK (track, state->view, end) {
-        bool wanted = !only || (const char *)track == (const char *)state->view->header + only;
+        bool wanted = only ? (const char *)track == (const char *)state->view->header + only
+                           : matters(state, track_key(index));
         vkp_track_copy *copy = wanted ? copy_track(state, track, index) : NULL;
         index++;
         if (copy && threads && VKP_LOAD(track->thread_id) &&
@@ -244,7 +260,6 @@ static vkp_node *read_node(pass *state, uint32_t offset, vkp_tree *tree, vkp_nod
     return node;
 }
 
-/* The caller frees the index. */
 /* Keeps what has been read out of our resident memory. A page that is needed again comes back. */
 static void give_back_pages(const vkp_view *view)
 {
@@ -252,6 +267,7 @@ static void give_back_pages(const vkp_view *view)
         madvise((void *)view->header, view->mapped_bytes, MADV_DONTNEED);
 }
 
+/* The caller frees the index. */
 static vkp_node_index read_nodes(pass *state, vkp_tree *tree)
 {
     vkp_node **nodes = NULL;
@@ -368,12 +384,30 @@ out_of_memory:
     return NULL;
 }
 
+/* The segment is our own, so its offsets need no checking. */
+static void note_cells(pass *state, uint32_t record_offset, vkp_map *only)
+{
+    const char *start = (const char *)state->view->header;
+    const vkp_node_record *record = (const void *)(start + record_offset);
+    for (uint32_t offset = VKP_LOAD(record->first_cell); offset;) {
+        const vkp_cell *cell = (const void *)(start + offset);
+        remember(state, only, offset, cell);
+        remember(state, only, track_key(cell->track_index), cell);
+        offset = cell->next;
+    }
+}
+
 bool vkp_read_nodes(const void *segment, const uint32_t *offsets, vkp_node *const *nodes,
                     size_t count, const vkp_read_options *options, vkp_tree *tree)
 {
     vkp_view view = {segment, VKP_SEGMENT_MAX_BYTES, .running = true, .rejection = VKP_ACCEPTED};
     pass state = begin_pass(&view, options);
+    vkp_map only = {0};
+    for (size_t i = 0; i < count; i++)
+        note_cells(&state, offsets[i], &only);
+    state.only = &only;
     copy_tracks(&state, NULL, NULL);
+    vkp_map_finish(&only);
     for (size_t i = 0; i < count; i++)
         read_cells(&state, offsets[i], tree, nodes[i]);
     return end_pass(&state, tree) && view.rejection == VKP_ACCEPTED;

@@ -2,13 +2,16 @@
  * A writer can be stopped or killed anywhere. These tests stop one after each of its instructions,
  * or each of its system calls, and read what it has left.
  */
+#include "collectors/core/nodes.h"
 #include "profile/archive.h"
 #include "profile/ring.h"
 #include "tests/unit/cpu/fake_clock.h"
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 static void wait_for_tracer(void)
 {
@@ -94,11 +97,54 @@ static void totals_are_right_after_every_system_call_of_the_archiver(void)
     assert_true(check_at_every_stop(start_and_fold, PTRACE_SYSCALL, check_archive) > 200);
 }
 
+/* Two pages of a history, in the reader's mapping. One of them is always barred. */
+static char *history_pages[2];
+
+static void fold_under_the_reader(int number, siginfo_t *info, void *context)
+{
+    (void)number, (void)context;
+    bool is_second = (char *)info->si_addr >= history_pages[1];
+    mprotect(history_pages[is_second], 1, PROT_READ);
+    mprotect(history_pages[!is_second], 1, PROT_NONE);
+    for (int i = 0; i < VKP_BATCH_SAMPLES; i++)
+        work();
+}
+
+static void a_section_that_is_too_busy_for_its_long_window_is_still_read(void)
+{
+    vkp_set_window(VKP_WINDOW_FRAMES_MAX);
+    for (int i = 0; i < VKP_WINDOW_FRAMES_MAX + VKP_BATCH_SAMPLES; i++) {
+        vkp_frame();
+        work();
+    }
+    const vkp_segment *segment = vkp_process_segment();
+    const vkp_node_record *node =
+        vkp_segment_at(segment, vkp_ref_child(vkp_ref_root(VKP_FAMILY_CPU_SECTION), "work"));
+    const vkp_cell *cell = vkp_segment_at(segment, node->first_cell);
+    char *mapping =
+        mmap(NULL, VKP_SEGMENT_MAX_BYTES, PROT_READ, MAP_SHARED, segment->descriptor, 0);
+    size_t page = (size_t)getpagesize();
+    history_pages[0] = mapping + ((uint32_t)cell->frames.history / page + 1) * page;
+    history_pages[1] = history_pages[0] + page;
+    sigaction(SIGSEGV,
+              &(struct sigaction){.sa_sigaction = fold_under_the_reader, .sa_flags = SA_SIGINFO},
+              NULL);
+    assert_int_equal(mprotect(history_pages[0], 1, PROT_NONE), 0);
+
+    vkp_profile *profile = vkp_read_memory(mapping, VKP_SEGMENT_MAX_BYTES, &(vkp_read_options){0});
+    assert_non_null(profile->apps);
+    const vkp_timing *read = profile->apps->tree->roots[VKP_FAMILY_CPU_SECTION].first_child->timing;
+    assert_true(read->calls > VKP_WINDOW_FRAMES_MAX + VKP_BATCH_SAMPLES);
+    assert_int_equal(read->window.calls, VKP_WINDOW_FRAMES_MAX);
+    vkp_profile_destroy(profile);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(totals_and_windows_are_right_after_every_instruction_of_a_fold),
         ISOLATED_TEST(totals_are_right_after_every_system_call_of_the_archiver),
+        ISOLATED_TEST(a_section_that_is_too_busy_for_its_long_window_is_still_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

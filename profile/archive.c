@@ -8,12 +8,14 @@
 
 bool vkp_file_is_in_use(const vkp_file *file, const vkp_folder *folder)
 {
+    if (file->view.running)
+        return true;
     for (int i = 0; file->view.rejection == VKP_ACCEPTED && i < VKP_RUN_MAX; i++) {
         uint64_t run_id = file->view.header->runs[i];
         if (run_id && !file->archived && vkp_folder_has_run(folder, run_id))
             return true;
     }
-    return file->view.running;
+    return false;
 }
 
 static bool write_numbers(vkp_segment *archive, uint32_t offset, const vkp_node *node)
@@ -77,6 +79,7 @@ static bool replace_archive(const vkp_folder *folder, int app_folder, const vkp_
     bool replaced = false;
     if (tree && vkp_segment_init(&archive, vkp_file_create_held(app_folder, draft, folder->mode),
                                  identity)) {
+        archive.may_fill_folder = true;
         replaced = write_tree(&archive, tree) && write_header(&archive, app, dead, dead_count) &&
                    !renameat(app_folder, draft, app_folder, VKP_ARCHIVE_FILE);
         vkp_segment_finish(&archive);

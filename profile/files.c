@@ -36,9 +36,7 @@ static void check_contents(vkp_file *file, int descriptor)
 /* False when out of memory. */
 static bool map_file(vkp_file *file, int descriptor, uid_t owner)
 {
-    /* Before the size: once a process has ended, its file no longer grows. */
     vkp_view *view = &file->view;
-    view->running = file->id && vkp_file_is_held(descriptor);
     struct stat status;
     if (fstat(descriptor, &status) || !S_ISREG(status.st_mode))
         view->rejection = VKP_REJECTED_NOT_A_FILE;
@@ -98,7 +96,11 @@ static bool add_file(vkp_files *files, int folder, const char *name, uint64_t id
     }
     if (error)
         return file;
-    bool mapped = file && map_file(file, descriptor, owner);
+    /* Before the size: once a process has ended, its file no longer grows. */
+    if (file)
+        file->view.running = id && vkp_file_is_held(descriptor);
+    bool mapped =
+        file && ((file->view.running && files->only_ended) || map_file(file, descriptor, owner));
     close(descriptor);
     if (!mapped)
         errno = ENOMEM;

@@ -13,7 +13,7 @@
 #define VKP_EXPIRY_SECONDS (24 * 60 * 60)
 
 typedef struct vkp_file {
-    vkp_view view; /* its header is NULL if the file was rejected unseen */
+    vkp_view view; /* its header is NULL if the file was rejected or left unseen */
     uint64_t id;   /* zero for an archive */
     size_t bytes;
     vkp_identity identity;
@@ -27,6 +27,7 @@ typedef struct vkp_files {
     size_t capacity;
     size_t limit; /* files beyond it are only counted, in `left_out` */
     size_t left_out;
+    bool only_ended; /* running processes' segments are listed, but not mapped */
 } vkp_files;
 
 /*

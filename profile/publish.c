@@ -8,9 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A file is locked just after it is made. One that is older than this and unlocked is abandoned. */
 enum {
-    ABANDONED_SECONDS = 60
+    /* A file is locked just after it is made. An older one that is unlocked is abandoned. */
+    ABANDONED_SECONDS = 60,
+    /* Starts that are closer together than this share the work of tidying a crowded folder. */
+    BUSY_SECONDS = 10,
+    FILES_PER_START = 16
 };
 
 static time_t age_seconds(int folder, const char *name)
@@ -38,6 +41,25 @@ static void delete_abandoned_drafts(int app_folder)
             delete_if_abandoned(app_folder, entry->d_name);
     }
     closedir(entries);
+}
+
+/*
+ * Tidying opens every file, so with many processes of one app each start would cost as much as all
+ * before it. Each start adds a file, which makes their number a counter of turns.
+ */
+static bool is_our_turn(int app_folder)
+{
+    bool is_busy = age_seconds(app_folder, ".") < BUSY_SECONDS;
+    DIR *entries = is_busy ? vkp_folder_entries(app_folder) : NULL;
+    if (!entries)
+        return true;
+    size_t count = 0, stride = 1;
+    while (readdir(entries))
+        count++;
+    closedir(entries);
+    while (count / (2 * stride) >= FILES_PER_START)
+        stride *= 2;
+    return count % stride == 0;
 }
 
 /* Returns whether none of the files was in use, and so all are gone. */
@@ -74,7 +96,7 @@ static bool tidy_app(const vkp_folder *folder, int app_folder, const vkp_identit
     if (flock(app_folder, LOCK_EX | LOCK_NB))
         return false;
     delete_abandoned_drafts(app_folder);
-    vkp_files files = {.limit = SIZE_MAX};
+    vkp_files files = {.limit = SIZE_MAX, .only_ended = true};
     bool deleted = false;
     if (vkp_files_add_folder(&files, app_folder, geteuid())) {
         /* Another app is looked at only after a day without change, which settles unreadable ones.
@@ -165,16 +187,17 @@ bool vkp_segment_publish(vkp_segment *segment, const vkp_folder *folder,
     uint64_t app_id = vkp_identity_folder_id(identity);
     tidy_other_apps(folder, app_id);
 
-    /* Another process may expire the app's folder just as we enter it. */
+    /* Another process may expire the app's folder just as we enter it; tidying may make room. */
     int error = ENOENT;
-    for (int try = 0; try < 3 && error == ENOENT; try++) {
+    for (int try = 0; try < 3 && (error == ENOENT || error == ENOSPC); try++) {
         int app_folder =
             vkp_folder_enter(folder->descriptor, vkp_file_name_of(app_id, "").text, folder->mode);
         if (app_folder < 0) {
             error = errno;
             continue;
         }
-        tidy_app(folder, app_folder, identity, false);
+        if (try || is_our_turn(app_folder))
+            tidy_app(folder, app_folder, identity, false);
         error = create_segment(segment, app_folder, folder->mode, identity, runs);
         close(app_folder);
     }

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
@@ -22,6 +23,17 @@ static bool still_has_file(const vkp_segment *segment)
            status.st_ino == segment->inode;
 }
 
+/*
+ * The program may need the file system too, and the segment can only be folded away later if there
+ * is room for its archive. One without a size of its own reports no blocks.
+ */
+static bool leaves_as_much_free(const vkp_segment *segment, size_t bytes)
+{
+    struct statvfs space;
+    return fstatvfs(segment->descriptor, &space) || !space.f_blocks ||
+           space.f_bavail * space.f_frsize + segment->reserved_bytes >= 2 * bytes;
+}
+
 /* Returns zero or an errno. */
 static int reserve(vkp_segment *segment, size_t least_bytes)
 {
@@ -34,6 +46,8 @@ static int reserve(vkp_segment *segment, size_t least_bytes)
         return EFBIG;
     if (!still_has_file(segment))
         return EBADF;
+    if (!segment->may_fill_folder && !leaves_as_much_free(segment, bytes))
+        return ENOSPC;
     int error;
     do {
         error = posix_fallocate(segment->descriptor, segment->reserved_bytes,

@@ -20,8 +20,9 @@ typedef struct vkp_segment {
     ino_t inode;
     pthread_mutex_t allocating;
     uint32_t reserved_bytes;
-    int error;         /* why an allocation last failed */
-    uint64_t retry_ns; /* until then the file is taken to be full */
+    bool may_fill_folder; /* an archive may, since it makes more room than it takes */
+    int error;            /* why an allocation last failed */
+    uint64_t retry_ns;    /* until then the file is taken to be full */
     uint32_t node_count, last_node;
     uint32_t track_count, last_track;
     uint32_t roots[VKP_FAMILY_COUNT];

@@ -109,6 +109,17 @@ def test_a_full_shared_memory_gives_one_warning_and_no_crash(size, cause, segmen
     assert cause in warning and "No space left on device" in warning
 
 
+def test_a_greedy_program_leaves_room_in_a_containers_shared_memory_and_for_its_successors(segments):
+    segments.mkdir()
+    script = """mount -t tmpfs -o size=16m none "$VKPULSE_DIR" &&
+        "$@" 30000 && stat -fc '%a %b' "$VKPULSE_DIR" && "$@" 1 && ls "$VKPULSE_DIR"/*/*"""
+    result = run("unshare", "-rm", "sh", "-c", script, "sh", PROGRAMS / "many", "sections")
+    _, free, size, _, *files = result.stdout.split()
+    assert int(size) / 2 <= int(free) < int(size) * 0.6
+    assert len(files) == 2 and "archive" in files
+    assert len(result.stderr.splitlines()) == 1
+
+
 def test_a_refused_label_is_named_and_the_program_runs():
     result = run(PROGRAMS / "many", "sections", 1, env={"VKPULSE_LABELS": "job=x"})
     assert result.stdout == "10\n"

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/inotify.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -80,6 +81,43 @@ static void a_run_reports_its_own_processes_and_keeps_them_unfolded(void)
     run_processes(1);
     assert_int_equal(count_files("segments/*/*/*.segment"), 1);
     assert_int_equal(exported("outer").calls, 44);
+}
+
+/* Takes the waiting events. */
+static size_t count_openings(int watcher)
+{
+    _Alignas(struct inotify_event) char events[4096];
+    size_t count = 0;
+    for (ssize_t bytes; (bytes = read(watcher, events, sizeof events)) > 0;) {
+        for (const char *at = events; at < events + bytes; count++)
+            at += sizeof(struct inotify_event) + ((const struct inotify_event *)at)->len;
+    }
+    return count;
+}
+
+static void a_start_does_not_cost_more_for_each_process_before_it(void)
+{
+    vkp_folder folder;
+    uint64_t run_id;
+    assert_true(vkp_folder_open(&folder));
+    int run = vkp_folder_begin_run(&folder, &run_id);
+    setenv(VKP_RUNS_VARIABLE, vkp_file_name_of(run_id, "").text, 1);
+    run_processes(256);
+
+    glob_t app;
+    assert_int_equal(glob(test_path("segments/*/*/"), 0, NULL, &app), 0);
+    int watcher = inotify_init1(IN_NONBLOCK);
+    assert_true(inotify_add_watch(watcher, app.gl_pathv[0], IN_OPEN) >= 0);
+    run_processes(32);
+    assert_in_range(count_openings(watcher) / 32, 1, 40);
+    globfree(&app);
+
+    /* After a pause, the first start tidies whether or not it is its turn. */
+    vkp_folder_end_run(&folder, run_id, run);
+    pass_ns(HOUR);
+    run_processes(1);
+    assert_int_equal(count_files("segments/*/*/*.segment"), 1);
+    assert_int_equal(exported("outer").calls, 289);
 }
 
 static void an_app_expires_a_day_after_its_last_process(void)
@@ -213,6 +251,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(dead_segments_are_folded_and_every_number_stays),
         ISOLATED_TEST(a_run_reports_its_own_processes_and_keeps_them_unfolded),
+        ISOLATED_TEST(a_start_does_not_cost_more_for_each_process_before_it),
         ISOLATED_TEST(an_app_expires_a_day_after_its_last_process),
         ISOLATED_TEST(a_running_process_keeps_its_app_however_idle),
         ISOLATED_TEST(ever_new_labels_leave_a_bounded_number_of_apps),

@@ -55,6 +55,7 @@ static vkp_measure *observe(const collecting *state, vkp_measure *parent, vkp_me
         copy->next = measure->runs[state->side];
         measure->runs[state->side] = copy;
         measure->run_counts[state->side]++;
+        (parent ? state->app : measure)->kinds[state->side] |= 1u << kind;
     }
     return measure;
 }

@@ -164,9 +164,12 @@ bool vkp_comparison_judge(vkp_comparison *comparison)
         const vkp_measure *app = app_of(measures[i]);
         if (measures[i] != app && !(app->runs[VKP_OLD] && app->runs[VKP_NEW]))
             continue;
-        if (measures[i]->kind <= VKP_MEASURE_SETTING)
+        /* Instructions that one side did not count have neither appeared nor vanished. */
+        vkp_measure_kind kind = measures[i]->kind;
+        bool is_counted = (app->kinds[VKP_OLD] & app->kinds[VKP_NEW]) >> kind & 1;
+        if (kind <= VKP_MEASURE_SETTING)
             warn_if_uneven(comparison, measures[i]);
-        else
+        else if (kind < VKP_MEASURE_STATIC || is_counted)
             judge_measure(comparison, measures[i]);
     }
     qsort(comparison->changes, comparison->change_count, sizeof *measures, largest_first);

@@ -126,9 +126,10 @@ def test_opcodes_are_listed_and_only_the_executed_total_fails(diff):
 def test_other_devices_and_modes_are_compared_with_a_warning(diff):
     old = compute("a", MS, labels={"build": "1"}, detail_modes=[node("draw", count=1)])
     new = compute("a", 2 * MS, device="other", labels={"build": "2"},
-                  shader_modes=[node("exact", count=1)])
+                  shader_modes=[node("exact", count=1)],
+                  executed_opcodes=[node("OpLoad", instructions=9)])
     result = diff(old, new, status=1)
-    assert rows(result)["a"][0] == "REGRESSED"
+    assert rows(result)["a"][0] == "REGRESSED" and "OpLoad" not in result.stdout
     assert sorted(result.stderr.splitlines()) == [f"vkpulse: warning: only the {text}" for text in (
         "new side has --shaders exact", "new side has the device OTHER",
         "old side has --detail draw", "old side has the device GPU")]

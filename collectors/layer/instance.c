@@ -65,8 +65,8 @@ static VkResult create(vkp_instance model, const VkInstanceCreateInfo *info,
     VkInstanceCreateInfo raised = *info;
     if (info->pApplicationInfo)
         application = *info->pApplicationInfo;
-    if (is_version_1_0(info) && vkp_counting_is_wanted()) {
-        application.apiVersion = VK_API_VERSION_1_1;
+    if (application.apiVersion < VK_API_VERSION_1_2 && vkp_counting_is_wanted()) {
+        application.apiVersion = VK_API_VERSION_1_2;
         raised.pApplicationInfo = &application;
         info = &raised;
     }

@@ -28,7 +28,7 @@ def test_opengl_on_zink(tmp_path, display, driver, mode):
 
 
 def test_opengl_on_zink_draws_the_reference_pixels(tmp_path, display, mode):
-    command = [*ZINK[:4], "--validate", "-b", "build", "-b", "texture", "-b", "shading", "-b", "loop"]
+    command = [*ZINK[:4], "--validate", "-b", "build", "-b", "texture", "-b", "shading", "-b", "bump"]
     assert unharmed(tmp_path, command, LAVAPIPE, mode).result.stdout.count("Success") == 4
 
 

@@ -35,6 +35,22 @@ static uint32_t carry_of(vkp_emitter *out, uint32_t sum, uint32_t addend)
     return UINT(Select, wrapped, one, NUMBER(0));
 }
 
+/* Declares the buffer, and the type of a pointer to one of its words. */
+static void declare_buffer(vkp_counters *counters)
+{
+    vkp_emitter *out = counters->emitter;
+    uint32_t uint = out->types.uint_type;
+    uint32_t array = VKP_TYPE(out, TypeRuntimeArray, uint);
+    uint32_t block = VKP_TYPE(out, TypeStruct, array);
+    VKP_EMIT(&out->decorations, Decorate, array, SpvDecorationArrayStride, sizeof(uint32_t));
+    VKP_EMIT(&out->decorations, Decorate, block, SpvDecorationBlock);
+    VKP_EMIT(&out->decorations, MemberDecorate, block, 0, SpvDecorationOffset, 0);
+    counters->buffer_type = VKP_TYPE(out, TypePointer, SpvStorageClassPhysicalStorageBuffer, block);
+    counters->buffer_word_type = VKP_TYPE(out, TypePointer, SpvStorageClassPhysicalStorageBuffer, uint);
+    uint32_t low = NUMBER((uint32_t)counters->address), high = NUMBER(counters->address >> 32);
+    counters->buffer = VKP_GLOBAL(out, ConstantComposite, out->types.uvec2_type, low, high);
+}
+
 void vkp_counters_declare(vkp_counters *counters)
 {
     vkp_emitter *out = counters->emitter;
@@ -45,6 +61,9 @@ void vkp_counters_declare(vkp_counters *counters)
     counters->zeroes = VKP_GLOBAL(out, ConstantNull, array);
     counters->variable =
         VKP_GLOBAL(out, Variable, pointer, SpvStorageClassPrivate, counters->zeroes);
+    counters->local_array_type = VKP_TYPE(out, TypePointer, SpvStorageClassFunction, array);
+    counters->local_word_type = VKP_TYPE(out, TypePointer, SpvStorageClassFunction, uint);
+    declare_buffer(counters);
 }
 
 void vkp_counters_increment(vkp_counters *counters, uint32_t counter)
@@ -57,48 +76,6 @@ void vkp_counters_increment(vkp_counters *counters, uint32_t counter)
         uint32_t carry = carry_of(out, sum, one), high = private_word(counters, counter, true);
         VKP_CODE(out, Store, high, UINT(IAdd, UINT(Load, high), carry));
     }
-}
-
-/* Declares the buffer, and returns a pointer to it. `word_type` gets the type of one to a word. */
-static uint32_t point_at_buffer(const vkp_counters *counters, uint32_t *word_type)
-{
-    vkp_emitter *out = counters->emitter;
-    uint32_t uint = out->types.uint_type;
-    uint32_t array = VKP_TYPE(out, TypeRuntimeArray, uint),
-             block = VKP_TYPE(out, TypeStruct, array);
-    VKP_EMIT(&out->decorations, Decorate, array, SpvDecorationArrayStride, sizeof(uint32_t));
-    VKP_EMIT(&out->decorations, Decorate, block, SpvDecorationBlock);
-    VKP_EMIT(&out->decorations, MemberDecorate, block, 0, SpvDecorationOffset, 0);
-    *word_type = VKP_TYPE(out, TypePointer, SpvStorageClassPhysicalStorageBuffer, uint);
-    uint32_t type = VKP_TYPE(out, TypePointer, SpvStorageClassPhysicalStorageBuffer, block);
-    uint32_t low = NUMBER((uint32_t)counters->address), high = NUMBER(counters->address >> 32);
-    return VKP_VALUE(out, Bitcast, type,
-                     VKP_GLOBAL(out, ConstantComposite, out->types.uvec2_type, low, high));
-}
-
-/* void add(uint word, uint low, uint high): whoever wraps the low word carries to the high one. */
-static void define_adder(vkp_counters *counters)
-{
-    vkp_emitter *out = counters->emitter;
-    uint32_t uint = out->types.uint_type, word_type;
-    uint32_t zero = NUMBER(0), scope = NUMBER(counters->scope), relaxed = zero;
-    counters->adder = vkp_emit_function(out, out->types.adder_type);
-    uint32_t word = VKP_VALUE(out, FunctionParameter, uint);
-    uint32_t low = VKP_VALUE(out, FunctionParameter, uint);
-    uint32_t high = VKP_VALUE(out, FunctionParameter, uint);
-    vkp_emit_label(out);
-
-    uint32_t has_count = vkp_emit_if(out, BOOL(INotEqual, UINT(BitwiseOr, low, high), zero));
-    uint32_t buffer = point_at_buffer(counters, &word_type);
-    uint32_t place = VKP_VALUE(out, AccessChain, word_type, buffer, zero, word);
-    uint32_t sum = UINT(IAdd, UINT(AtomicIAdd, place, scope, relaxed, low), low);
-    high = UINT(IAdd, high, carry_of(out, sum, low));
-    uint32_t has_high = vkp_emit_if(out, BOOL(INotEqual, high, zero));
-    place = VKP_VALUE(out, AccessChain, word_type, buffer, zero, UINT(IAdd, word, NUMBER(1)));
-    UINT(AtomicIAdd, place, scope, relaxed, high);
-    vkp_emit_end_if(out, has_high);
-    vkp_emit_end_if(out, has_count);
-    vkp_emit_function_end(out);
 }
 
 static uint32_t subgroup_sum(vkp_emitter *out, uint32_t value)
@@ -186,6 +163,94 @@ static void take_counts(const vkp_counters *counters, pair *counts)
     VKP_CODE(out, Store, counters->variable, counters->zeroes);
 }
 
+/* A flush's own variables. The private array is never indexed by a variable, so it stays in registers. */
+typedef struct locals {
+    uint32_t totals, next_word, carry;
+} locals;
+
+static uint32_t total_word(const vkp_counters *counters, locals own, uint32_t index)
+{
+    return VKP_VALUE(counters->emitter, AccessChain, counters->local_word_type, own.totals, index);
+}
+
+/* Adds the total and the last carry to one word of the buffer, and returns the new carry. */
+static uint32_t add_word(const vkp_counters *counters, locals own, uint32_t word)
+{
+    vkp_emitter *out = counters->emitter;
+    uint32_t zero = NUMBER(0), scope = NUMBER(counters->scope), relaxed = zero;
+    uint32_t total = UINT(Load, total_word(counters, own, word));
+    uint32_t amount = UINT(IAdd, total, UINT(Load, own.carry));
+    VKP_CODE(out, Store, own.carry, zero);
+    uint32_t has_amount = vkp_emit_if(out, BOOL(INotEqual, amount, zero));
+    uint32_t buffer = VKP_VALUE(out, Bitcast, counters->buffer_type, counters->buffer);
+    uint32_t place = VKP_VALUE(out, AccessChain, counters->buffer_word_type, buffer, zero, word);
+    uint32_t sum = UINT(IAdd, UINT(AtomicIAdd, place, scope, relaxed, amount), amount);
+    VKP_CODE(out, Store, own.carry, carry_of(out, sum, amount));
+    vkp_emit_end_if(out, has_amount);
+    return UINT(Load, own.carry);
+}
+
+/* The same counter's high word if there is anything to add to it, else another's low word. */
+static uint32_t word_after(const vkp_counters *counters, locals own, uint32_t word, uint32_t carry,
+                           uint32_t stride)
+{
+    vkp_emitter *out = counters->emitter;
+    uint32_t one = NUMBER(1), high = UINT(BitwiseOr, word, one), is_low = BOOL(INotEqual, word, high);
+    uint32_t rest = UINT(BitwiseOr, UINT(Load, total_word(counters, own, high)), carry);
+    uint32_t has_rest = BOOL(LogicalAnd, is_low, BOOL(INotEqual, rest, NUMBER(0)));
+    return UINT(Select, has_rest, high, UINT(IAdd, UINT(ISub, high, one), stride));
+}
+
+/*
+ * Adds every `step`th total from `first` on, a word in each turn of a loop. That ends from the
+ * bottom of its body, because lavapipe runs all of the turn in which a loop ends.
+ */
+static void add_totals(const vkp_counters *counters, locals own, uint32_t first, uint32_t step)
+{
+    vkp_emitter *out = counters->emitter;
+    uint32_t start = UINT(IAdd, first, first), stride = UINT(IAdd, step, step);
+    uint32_t end = NUMBER(2 * counters->plan->counter_count);
+    uint32_t header = out->next_id++, body = out->next_id++, again = out->next_id++;
+    uint32_t merge = out->next_id++, has_any = vkp_emit_if(out, BOOL(ULessThan, start, end));
+    VKP_CODE(out, Store, own.next_word, start);
+    VKP_CODE(out, Store, own.carry, NUMBER(0));
+    VKP_CODE(out, Branch, header);
+    VKP_CODE(out, Label, header);
+    VKP_CODE(out, LoopMerge, merge, again, SpvLoopControlDontUnrollMask);
+    VKP_CODE(out, Branch, body);
+
+    VKP_CODE(out, Label, body);
+    uint32_t word = UINT(Load, own.next_word);
+    uint32_t next = word_after(counters, own, word, add_word(counters, own, word), stride);
+    VKP_CODE(out, Store, own.next_word, next);
+    VKP_CODE(out, BranchConditional, BOOL(ULessThan, next, end), again, merge);
+
+    VKP_CODE(out, Label, again);
+    VKP_CODE(out, Branch, header);
+    VKP_CODE(out, Label, merge);
+    vkp_emit_end_if(out, has_any);
+}
+
+/*
+ * A subgroup shares its counters out among its invocations, so one atomic instruction serves many.
+ * On lavapipe such an instruction takes 57 ns however few run it, and a sum next to nothing.
+ */
+static void flush_counts(const vkp_counters *counters, locals own, pair *counts, bool by_subgroup)
+{
+    vkp_emitter *out = counters->emitter;
+    uint32_t rank = NUMBER(0), size = NUMBER(1);
+    take_counts(counters, counts);
+    if (by_subgroup) {
+        sum_in_subgroup(counters, counts);
+        rank = UINT(GroupNonUniformIAdd, NUMBER(SpvScopeSubgroup), SpvGroupOperationExclusiveScan, size);
+        size = subgroup_sum(out, size);
+    }
+    for (uint32_t i = 0; i < 2 * counters->plan->counter_count; i++)
+        VKP_CODE(out, Store, total_word(counters, own, NUMBER(i)),
+                 i % 2 ? counts[i / 2].high : counts[i / 2].low);
+    add_totals(counters, own, rank, size);
+}
+
 void vkp_counters_define_flush(vkp_counters *counters, vkp_flush flush)
 {
     vkp_emitter *out = counters->emitter;
@@ -196,24 +261,16 @@ void vkp_counters_define_flush(vkp_counters *counters, vkp_flush flush)
         out->code.failed = true;
         return;
     }
-    if (!counters->adder)
-        define_adder(counters);
-
     counters->used |= flush;
-    uint32_t is_live = 0, is_elected = 0;
-    counters->flushes[flush] = vkp_emit_function(out, out->types.procedure_type);
-    if (flush & VKP_FLUSH_WITHOUT_HELPERS)
-        is_live = vkp_emit_if(out, BOOL(LogicalNot, is_helper(counters)));
-    take_counts(counters, counts);
-    if (flush & VKP_FLUSH_BY_SUBGROUP) {
-        sum_in_subgroup(counters, counts);
-        is_elected = vkp_emit_if(out, BOOL(GroupNonUniformElect, NUMBER(SpvScopeSubgroup)));
-    }
-    for (uint32_t i = 0; i < counters->plan->counter_count; i++)
-        VKP_VALUE(out, FunctionCall, out->types.void_type, counters->adder, NUMBER(2 * i),
-                  counts[i].low, counts[i].high);
-    if (is_elected)
-        vkp_emit_end_if(out, is_elected);
+    counters->flushes[flush] = vkp_emit_function(out);
+    locals own;
+    own.totals = VKP_VALUE(out, Variable, counters->local_array_type, SpvStorageClassFunction);
+    own.next_word = VKP_VALUE(out, Variable, counters->local_word_type, SpvStorageClassFunction);
+    own.carry = VKP_VALUE(out, Variable, counters->local_word_type, SpvStorageClassFunction);
+    uint32_t is_live = flush & VKP_FLUSH_WITHOUT_HELPERS
+                           ? vkp_emit_if(out, BOOL(LogicalNot, is_helper(counters)))
+                           : 0;
+    flush_counts(counters, own, counts, flush & VKP_FLUSH_BY_SUBGROUP);
     if (is_live)
         vkp_emit_end_if(out, is_live);
     vkp_emit_function_end(out);

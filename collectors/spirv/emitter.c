@@ -25,8 +25,6 @@ void vkp_emitter_init(vkp_emitter *emitter, const vkp_outline *outline)
         types->uvec2_type = VKP_TYPE(emitter, TypeVector, uint, 2);
     if (!types->procedure_type)
         types->procedure_type = VKP_TYPE(emitter, TypeFunction, types->void_type);
-    if (!types->adder_type)
-        types->adder_type = VKP_TYPE(emitter, TypeFunction, types->void_type, uint, uint, uint);
 }
 
 void vkp_emitter_finish(vkp_emitter *emitter)
@@ -70,12 +68,11 @@ uint32_t vkp_emit_result(vkp_emitter *emitter, vkp_array *section, SpvOp opcode,
     return emitter->next_id++;
 }
 
-uint32_t vkp_emit_function(vkp_emitter *emitter, uint32_t type)
+uint32_t vkp_emit_function(vkp_emitter *emitter)
 {
-    uint32_t id =
-        VKP_VALUE(emitter, Function, emitter->types.void_type, SpvFunctionControlMaskNone, type);
-    if (type == emitter->types.procedure_type)
-        vkp_emit_label(emitter);
+    uint32_t id = VKP_VALUE(emitter, Function, emitter->types.void_type, SpvFunctionControlMaskNone,
+                            emitter->types.procedure_type);
+    vkp_emit_label(emitter);
     return id;
 }
 

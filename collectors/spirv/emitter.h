@@ -37,8 +37,8 @@ uint32_t vkp_emit_result(vkp_emitter *emitter, vkp_array *section, SpvOp opcode,
 #define VKP_VALUE(emitter, op, ...) \
     vkp_emit_result((emitter), &(emitter)->code, SpvOp##op, 1, VKP_WORDS(__VA_ARGS__))
 
-/* Begins a function with no result and, unless `type` has parameters, its first block. */
-uint32_t vkp_emit_function(vkp_emitter *emitter, uint32_t type);
+/* Begins a function with no parameters and no result, and its first block. */
+uint32_t vkp_emit_function(vkp_emitter *emitter);
 void vkp_emit_label(vkp_emitter *emitter);
 void vkp_emit_function_end(vkp_emitter *emitter);
 

@@ -120,15 +120,6 @@ static vkp_spirv_problem note_preamble(scan *state, const uint32_t *op)
     }
 }
 
-static void note_function_type(vkp_unique_types *types, const uint32_t *op)
-{
-    uint32_t length = vkp_op_length(op), uint = types->uint_type;
-    if (length == 3 && op[2] == types->void_type)
-        types->procedure_type = op[1];
-    if (length == 6 && op[2] == types->void_type && op[3] == uint && op[4] == uint && op[5] == uint)
-        types->adder_type = op[1];
-}
-
 static void note_global(scan *state, const uint32_t *op)
 {
     vkp_unique_types *types = &state->outline->types;
@@ -151,7 +142,8 @@ static void note_global(scan *state, const uint32_t *op)
             types->uvec2_type = id;
         break;
     case SpvOpTypeFunction:
-        note_function_type(types, op);
+        if (vkp_op_length(op) == 3 && first == types->void_type)
+            types->procedure_type = id;
         break;
     case SpvOpVariable:
         state->has_helper_variable |= first == state->outline->helper_variable;

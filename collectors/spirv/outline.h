@@ -26,7 +26,6 @@ typedef struct vkp_function {
 typedef struct vkp_unique_types {
     uint32_t void_type, bool_type, uint_type, uvec2_type;
     uint32_t procedure_type; /* void() */
-    uint32_t adder_type;     /* void(uint, uint, uint) */
 } vkp_unique_types;
 
 typedef struct vkp_outline {

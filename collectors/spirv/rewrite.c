@@ -149,7 +149,7 @@ static void define_wrappers(rewriter *state)
     for (uint32_t i = 0; i < state->outline->function_count; i++) {
         if (!state->outline->functions[i].is_entry)
             continue;
-        state->wrappers[i].id = vkp_emit_function(emitter, emitter->types.procedure_type);
+        state->wrappers[i].id = vkp_emit_function(emitter);
         call(emitter, state->outline->functions[i].id);
         call(emitter, state->counters.flushes[state->wrappers[i].flush]);
         vkp_emit_function_end(emitter);

@@ -175,17 +175,11 @@ static int spirv_main(int count, char **arguments)
     survey state = {0};
     char **paths = arguments; /* gathered over the words that have been read */
     size_t path_count = 0;
-    while (optind < count) {
-        bool flags_have_ended = !strcmp(arguments[optind], "--");
-        if (vkp_next_flag(&vkp_spirv_command, count, arguments, flags)) {
+    for (int word; (word = vkp_next_word(&vkp_spirv_command, count, arguments, flags));) {
+        if (word == VKP_OPERAND)
+            paths[path_count++] = optarg;
+        else
             state.as_json = true;
-            continue;
-        }
-        while (optind < count) {
-            paths[path_count++] = arguments[optind++];
-            if (!flags_have_ended)
-                break;
-        }
     }
     if (!path_count)
         vkp_usage_error(&vkp_spirv_command, "no file or folder was given");

@@ -15,7 +15,7 @@
 /* The share of a program's time that its samples may add. */
 #define COST_SHARE 0.004
 
-/* In instructions, a little above what they take on lavapipe. */
+/* In instructions. On lavapipe a flush takes about 70; a GPU has far more lanes to each atomic unit. */
 #define INCREMENT_COST 16.0
 #define FLUSH_COST 400.0 /* for each counter and invocation */
 

@@ -21,3 +21,13 @@ vkp_test(
         "//collectors/spirv",
     ],
 )
+
+vkp_test(
+    name = "copies_test",
+    copts = ["-Wno-unused-parameter"],
+    linkopts = ["-Wl,--wrap=vkp_commands_submit"],
+    deps = [
+        ":synthetic",
+        "//collectors/layer",
+    ],
+)

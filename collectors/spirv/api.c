@@ -103,14 +103,16 @@ bool vkp_spirv_register(uint64_t id, const char *name, const uint32_t *code, siz
 {
     if (vkp_shader_mode_read() == VKP_SHADERS_OFF)
         return fail("counting shaders is off");
-    HELD *entry = calloc(1, sizeof *entry);
+    registration *entry = calloc(1, sizeof *entry);
     if (!entry)
         return succeeds(VKP_SPIRV_NO_MEMORY);
     entry->references = 1;
     entry->problem = vkp_counted_init(&entry->counted, code, bytes);
     uint64_t shader = vkp_shader_register(code, bytes);
-    if (!succeeds(describe(entry)))
+    if (!succeeds(describe(entry))) {
+        release(&entry);
         return false;
+    }
 
     char id_text[24];
     snprintf(id_text, sizeof id_text, "%" PRIu64, id);
@@ -120,8 +122,7 @@ bool vkp_spirv_register(uint64_t id, const char *name, const uint32_t *code, siz
     registration *replaced = (registration *)(uintptr_t)vkp_map_get(&registrations, key_of(id));
     bool is_kept = vkp_map_put(&registrations, key_of(id), (uintptr_t)entry);
     pthread_mutex_unlock(&lock);
-    if (is_kept)
-        entry = replaced;
+    release(is_kept ? &replaced : &entry);
     return is_kept || succeeds(VKP_SPIRV_NO_MEMORY);
 }
 

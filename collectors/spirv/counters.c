@@ -46,7 +46,8 @@ static void declare_buffer(vkp_counters *counters)
     VKP_EMIT(&out->decorations, Decorate, block, SpvDecorationBlock);
     VKP_EMIT(&out->decorations, MemberDecorate, block, 0, SpvDecorationOffset, 0);
     counters->buffer_type = VKP_TYPE(out, TypePointer, SpvStorageClassPhysicalStorageBuffer, block);
-    counters->buffer_word_type = VKP_TYPE(out, TypePointer, SpvStorageClassPhysicalStorageBuffer, uint);
+    counters->buffer_word_type =
+        VKP_TYPE(out, TypePointer, SpvStorageClassPhysicalStorageBuffer, uint);
     uint32_t low = NUMBER((uint32_t)counters->address), high = NUMBER(counters->address >> 32);
     counters->buffer = VKP_GLOBAL(out, ConstantComposite, out->types.uvec2_type, low, high);
 }
@@ -114,8 +115,9 @@ static uint32_t sum_packed(const vkp_counters *counters, pair *counts, uint32_t 
     }
     packed = subgroup_sum(out, packed);
     for (uint32_t i = first; i < end; i++) {
-        counts[i].low = UINT(BitwiseAnd, packed, NUMBER((1u << sum_bits(counters, i)) - 1));
-        packed = UINT(ShiftRightLogical, packed, NUMBER(sum_bits(counters, i)));
+        uint32_t bits = sum_bits(counters, i) % 32;
+        counts[i].low = UINT(BitwiseAnd, packed, NUMBER((1u << bits) - 1));
+        packed = UINT(ShiftRightLogical, packed, NUMBER(bits));
     }
     return end;
 }
@@ -163,7 +165,8 @@ static void take_counts(const vkp_counters *counters, pair *counts)
     VKP_CODE(out, Store, counters->variable, counters->zeroes);
 }
 
-/* A flush's own variables. The private array is never indexed by a variable, so it stays in registers. */
+/* A flush's own variables. The private array is never indexed by a variable, so it stays in
+ * registers. */
 typedef struct locals {
     uint32_t totals, next_word, carry;
 } locals;
@@ -195,7 +198,8 @@ static uint32_t word_after(const vkp_counters *counters, locals own, uint32_t wo
                            uint32_t stride)
 {
     vkp_emitter *out = counters->emitter;
-    uint32_t one = NUMBER(1), high = UINT(BitwiseOr, word, one), is_low = BOOL(INotEqual, word, high);
+    uint32_t one = NUMBER(1), high = UINT(BitwiseOr, word, one),
+             is_low = BOOL(INotEqual, word, high);
     uint32_t rest = UINT(BitwiseOr, UINT(Load, total_word(counters, own, high)), carry);
     uint32_t has_rest = BOOL(LogicalAnd, is_low, BOOL(INotEqual, rest, NUMBER(0)));
     return UINT(Select, has_rest, high, UINT(IAdd, UINT(ISub, high, one), stride));
@@ -242,7 +246,8 @@ static void flush_counts(const vkp_counters *counters, locals own, pair *counts,
     take_counts(counters, counts);
     if (by_subgroup) {
         sum_in_subgroup(counters, counts);
-        rank = UINT(GroupNonUniformIAdd, NUMBER(SpvScopeSubgroup), SpvGroupOperationExclusiveScan, size);
+        rank = UINT(GroupNonUniformIAdd, NUMBER(SpvScopeSubgroup), SpvGroupOperationExclusiveScan,
+                    size);
         size = subgroup_sum(out, size);
     }
     for (uint32_t i = 0; i < 2 * counters->plan->counter_count; i++)

@@ -16,8 +16,8 @@ typedef enum vkp_flush {
     VKP_FLUSH_ALONE = 0,
     VKP_FLUSH_BY_SUBGROUP = 1,
     /*
-     * A helper must not add to a sum, nor be given a counter, since its atomics vanish. On SwiftShader a
-     * demoted one's do not, and it must not count either.
+     * A helper must not add to a sum, nor be given a counter, since its atomics vanish. On
+     * SwiftShader a demoted one's do not, and it must not count either.
      */
     VKP_FLUSH_WITHOUT_HELPERS = 2,
     VKP_FLUSH_COUNT = 4

@@ -1,4 +1,4 @@
-"""Compiling and running the test shaders, what they are known to execute, and reading the counts."""
+"""Compiling and running the test shaders, what they are known to run, and reading the counts."""
 
 import collections
 import json
@@ -84,7 +84,8 @@ def stage_cases():
         for name, (words, counts) in STAGES.items():
             if driver == CURRENT_LAVAPIPE or name == "vertex" or (
                     driver == LAVAPIPE and name in ("geometry", "tessellation")):
-                yield pytest.param(driver, words, counts, marks=param.marks, id=f"{param.id}-{name}")
+                yield pytest.param(driver, words, counts, marks=param.marks,
+                                   id=f"{param.id}-{name}")
 
 
 def run_shaders(*words, env, under=()):

@@ -28,7 +28,7 @@ def test_opengl_on_zink(tmp_path, display, driver, mode):
 
 
 def test_opengl_on_zink_draws_the_reference_pixels(tmp_path, display, mode):
-    command = [*ZINK[:4], "--validate", "-b", "build", "-b", "texture", "-b", "shading", "-b", "bump"]
+    command = [*ZINK[:4], "--validate", *"-b build -b texture -b shading -b bump".split()]
     assert unharmed(tmp_path, command, LAVAPIPE, mode).result.stdout.count("Success") == 4
 
 
@@ -48,12 +48,15 @@ def test_wgpu(tmp_path, driver, mode):
 
 
 def test_llama(tmp_path, llama_bench, mode):  # noqa: F811
-    unharmed(tmp_path, llama_bench, LLAMA, mode, lambda text: re.sub(r" *[\d.]+ ± [\d.]+", "", text))
+    unharmed(tmp_path, llama_bench, LLAMA, mode,
+             lambda text: re.sub(r" *[\d.]+ ± [\d.]+", "", text))
 
 
-@pytest.mark.parametrize("driver", [LAVAPIPE, CURRENT_LAVAPIPE], ids=["lavapipe", "current-lavapipe"])
-@pytest.mark.parametrize("scene", ["semaphore", "abrupt_exit", "secondaries", "suspended", "multiview",
-                                   "repeated", "threads", "instances", "libraries"])
+@pytest.mark.parametrize("driver", [LAVAPIPE, CURRENT_LAVAPIPE],
+                         ids=["lavapipe", "current-lavapipe"])
+@pytest.mark.parametrize("scene", [
+    "semaphore", "abrupt_exit", "secondaries", "suspended", "multiview", "repeated", "threads",
+    "instances", "libraries"])
 def test_what_real_programs_rarely_do(tmp_path, driver, scene, mode):
     unharmed(tmp_path, [SCENES, scene], driver, mode, lambda text: re.sub(r"\d+", "", text),
              unsampled(mode))

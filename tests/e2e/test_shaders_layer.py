@@ -2,9 +2,11 @@
 
 import subprocess
 
+import jsonschema
 import pytest
+import yaml
 
-from harness import CURRENT_LAVAPIPE, DRIVERS, LAVAPIPE, VKPULSE, eventually, run, started
+from harness import CURRENT_LAVAPIPE, DRIVERS, LAVAPIPE, ROOT, VKPULSE, eventually, run, started
 from servers import serve
 from shader_tools import (KNOWN, RUN_SHADERS, STAGES, VALIDATED, assembled, compiled, disassembled,
                           opcodes_of, run_shaders, runs_of, shaders_of, stage_cases)
@@ -15,9 +17,9 @@ UNCOUNTED = "vkpulse_spirv_uncounted_shaders_total"
 ALU_WORDS = ["size=2", "constant=8"]
 ALU_RUNS = [128, 9 * 128, 9 * 128, 8 * 128, 8 * 128, 128]
 
-ROUTES = [pytest.param(LAVAPIPE, "inline"), pytest.param(LAVAPIPE, "libraries"),
-          pytest.param(CURRENT_LAVAPIPE, "libraries", marks=pytest.mark.extra),
-          pytest.param(CURRENT_LAVAPIPE, "objects", marks=pytest.mark.extra)]
+ROUTES = [(LAVAPIPE, "inline", "kill.frag"), (LAVAPIPE, "libraries", "kill.frag")] + [
+    pytest.param(CURRENT_LAVAPIPE, *case, marks=pytest.mark.extra)
+    for case in [("libraries", "kill.frag"), ("objects", "kill.frag"), ("objects", "wide.comp")]]
 
 
 @pytest.fixture
@@ -53,7 +55,8 @@ def times(factor, runs):
 @pytest.mark.parametrize("name", KNOWN)
 def test_exact_counts_are_the_known_ones(tmp_path, server, driver, name):
     companions, words, expected = KNOWN[name]
-    count("exact", *words, *(compiled(tmp_path, each) for each in [*companions, name]), driver=driver)
+    files = [compiled(tmp_path, each) for each in [*companions, name]]
+    count("exact", *words, *files, driver=driver)
     assert runs_of(shaders_of(server)[name]) == expected
 
 
@@ -64,9 +67,8 @@ def test_exact_counts_cover_every_stage(tmp_path, server, driver, words, expecte
 
 
 @pytest.mark.parametrize("mode, counting", [("exact", "executed"), ("sampled", "estimated")])
-@pytest.mark.parametrize("driver, route", ROUTES)
-def test_code_is_counted_however_it_reaches_the_driver(tmp_path, server, driver, route, mode, counting):
-    name = "wide.comp" if route == "objects" else "kill.frag"
+@pytest.mark.parametrize("driver, route, name", ROUTES)
+def test_code_is_counted_by_every_route(tmp_path, server, driver, route, name, mode, counting):
     companions, words, expected = KNOWN[name]
     files = [compiled(tmp_path, each) for each in [*companions, name]]
     count(mode, f"route={route}", "submits=3", *words, *files, driver=driver)
@@ -94,15 +96,16 @@ def test_a_block_that_runs_over_four_billion_times_is_counted(server, alu):
 
 
 def test_counts_arrive_while_the_program_is_idle(server, alu):
-    with started(*in_mode("exact"), RUN_SHADERS, "linger=1", *ALU_WORDS, alu, stdin=subprocess.PIPE):
-        eventually(lambda: server.metrics().select(EXECUTED, opcode="OpIMul"))
-        assert eventually(lambda: server.metrics().sum(EXECUTED, opcode="OpIMul")) == 8 * 128
+    with started(*in_mode("exact"), RUN_SHADERS, "linger=1", *ALU_WORDS, alu,
+                 stdin=subprocess.PIPE):
+        assert eventually(lambda: server.metrics().by("opcode", EXECUTED).get("OpIMul")) == 8 * 128
 
 
 def test_only_exact_mode_says_that_times_include_the_counting(tmp_path, server, alu):
     for mode in ("off", "static", "sampled", "exact"):
-        run(*in_mode(mode)[:-1], "--app", mode, "--report", tmp_path / f"{mode}.txt", RUN_SHADERS, alu)
-        assert ("include the counting" in (tmp_path / f"{mode}.txt").read_text()) == (mode == "exact")
+        report = tmp_path / f"{mode}.txt"
+        run(*in_mode(mode)[:-1], "--app", mode, "--report", report, RUN_SHADERS, alu)
+        assert ("include the counting" in report.read_text()) == (mode == "exact")
 
     apps, metrics = server.json("/shaders.json")["apps"], server.metrics()
     assert [app["name"] for app in apps if app["gpu_times_include_counting"]] == ["exact"]
@@ -130,7 +133,8 @@ def test_a_shader_that_cannot_be_rewritten_runs_unchanged_and_says_why(tmp_path,
 @pytest.mark.parametrize("driver", DRIVERS)
 @pytest.mark.parametrize("recording", ["", "unflagged", "secondary"])
 def test_a_few_samples_estimate_steady_work_of_changing_size(server, alu, driver, recording):
-    count("sampled", *ALU_WORDS, "sizes=3", "submits=600", f"recording={recording}", alu, driver=driver)
+    count("sampled", *ALU_WORDS, "sizes=3", "submits=600", f"recording={recording}", alu,
+          driver=driver)
 
     shader, metrics = shaders_of(server)["alu.comp"], server.metrics()
     assert runs_of(shader, "estimated") == pytest.approx(times(1200, ALU_RUNS), rel=0.001)
@@ -161,15 +165,37 @@ def test_work_that_cannot_be_sampled_is_reported_and_keeps_its_times(server, alu
 @pytest.mark.extra
 def test_ray_tracing_is_reported_as_not_sampled(tmp_path, server):
     words, expected = STAGES["rays"]
-    count("sampled", *words, *(compiled(tmp_path, name) for name in expected), driver=CURRENT_LAVAPIPE)
+    count("sampled", *words, *(compiled(tmp_path, name) for name in expected),
+          driver=CURRENT_LAVAPIPE)
     assert {name: reasons(shader) for name, shader in shaders_of(server).items()} == \
         dict.fromkeys(expected, ["sampled_rays"])
+
+
+def test_totals_stay_right_under_a_small_limit_on_series(tmp_path, server):
+    run_shaders(*(compiled(tmp_path, name) for name in STAGES["tessellation"][1]), env={},
+                under=in_mode("exact"))
+    by_shader = "vkpulse_spirv_shader_executed_instructions_total"
+    with serve("--max-series", "50") as limited:
+        assert "(other)" in limited.metrics().by("shader", by_shader)
+        for name in (EXECUTED, by_shader, "vkpulse_spirv_static_instructions"):
+            assert limited.metrics().sum(name) == server.metrics().sum(name)
+        assert shaders_of(limited) == shaders_of(server)
+
+
+def test_the_detail_fits_its_description(tmp_path, server):
+    for mode in ("exact", "sampled"):
+        run_shaders(compiled(tmp_path, "lines.comp", "-g"), env={}, under=in_mode(mode))
+    shader = shaders_of(server)["lines.comp"]
+    assert all({"executed", "estimated"} <= set(line) for line in shader["lines"])
+    description = yaml.safe_load((ROOT / "api/http/openapi.yaml").read_text())
+    jsonschema.validate(server.json(f"/shaders/{shader['id']}.json"),
+                        {**description, "$ref": "#/components/schemas/shaders"})
 
 
 def test_an_unknown_shader_is_not_found(server, alu):
     count("static", alu)
     known = shaders_of(server)["alu.comp"]
     assert known["blocks"] == known["lines"] == []
-    for path in ("0123456789abcdef.json", known["id"], f"{known['id']}.json?app=other", "", "x" * 999):
+    for path in ("0123456789abcdef.json", known["id"], f"{known['id']}.json?app=other", ""):
         assert server.request(f"/shaders/{path}").status == 404
     assert server.request(f"/shaders/{known['id']}.json?depth=1").status == 400

@@ -61,7 +61,8 @@ def test_serve_replaces_its_reports_and_tells_of_a_failure_once(tmp_path):
 
 
 def test_the_period_delays_no_shutdown_and_the_last_report_is_written(tmp_path):
-    run(*RUN, "--report-every", NEVER, "--report", tmp_path / "run.txt", SCRIPTED, "count", "last", 1)
+    run(*RUN, "--report-every", NEVER, "--report", tmp_path / "run.txt",
+        SCRIPTED, "count", "last", 1)
     with serve("--report-every", NEVER, "--report", tmp_path / "serve.txt") as server:
         pass
     assert server.process.returncode == 0

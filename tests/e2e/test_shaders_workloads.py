@@ -2,7 +2,7 @@
 
 import pytest
 
-from gpu_workloads import BLUR, VKCUBE, ZINK, ffmpeg, without_rates
+from gpu_workloads import VKCUBE, ZINK, ffmpeg, without_rates
 from harness import LAVAPIPE
 from shader_workloads import MODES, instructions, unharmed
 
@@ -23,8 +23,8 @@ def test_ffmpeg_s_estimates_agree_with_its_exact_counts(tmp_path):
     counts = {}
     for mode in MODES:
         (tmp_path / mode).mkdir()
-        measured = unharmed(tmp_path / mode, ffmpeg(BLUR, frames=5), LAVAPIPE, mode)
-        counts[mode] = instructions(measured, mode)
+        command = ffmpeg("scale_vulkan=160:120", frames=5)
+        counts[mode] = instructions(unharmed(tmp_path / mode, command, LAVAPIPE, mode), mode)
     assert counts["sampled"] == pytest.approx(counts["exact"], rel=0.05)
 
 

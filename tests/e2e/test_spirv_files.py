@@ -83,7 +83,7 @@ def test_either_byte_order_is_the_same_shader(tmp_path, module):
     (lambda path: path.read_bytes() + bytes(4), "malformed"),
     (lambda path: b"\x7fELF" + bytes(60), "not SPIR-V"),
 ])
-def test_a_bad_file_is_named_for_what_it_is_and_the_others_are_done(tmp_path, module, spoil, message):
+def test_a_bad_file_is_named_for_what_it_is_and_others_are_done(tmp_path, module, spoil, message):
     bad = tmp_path / "bad.spv"
     bad.write_bytes(spoil(module))
     result = run(*SPIRV, bad, module, "--json", status=1)

@@ -221,7 +221,7 @@ VkCommandBuffer vkp_counting_end_batch(vkp_counting_device *counting, vkp_gpu_qu
         copy *taken = can_add ? take_copy(counting, queue) : NULL;
         if (taken)
             taken->probes.count = taken->word_count = 0;
-        if (note_probes(counting, queue, taken) && record(counting, queue, taken)) {
+        if (note_probes(counting, queue, taken) && taken && record(counting, queue, taken)) {
             plan(queue, taken);
             commands = taken->commands;
         } else if (taken) {
@@ -290,7 +290,8 @@ static bool has_arrived(const copy *pending)
 bool vkp_copies_collect(vkp_counting_device *counting)
 {
     bool is_pending = false;
-    for (counting_queue *queue = counting->queues; queue; queue = queue->next) {
+    for (counting_queue *queue = counting->queues; queue && counting->counters;
+         queue = queue->next) {
         copy *at = queue->first;
         for (; at && (at->stage == READ || (at->stage == PENDING && has_arrived(at)));
              at = at->next) {

@@ -6,6 +6,7 @@
 static struct {
     pthread_mutex_t lock;
     vkp_counting_device *first;
+    bool is_exiting;
 } devices;
 
 static void start_afresh(void)
@@ -32,14 +33,13 @@ static bool publish(vkp_counting_device *counting, bool is_last)
     return is_pending;
 }
 
-static bool publish_all(bool is_last)
+static bool publish_all(bool is_exiting)
 {
     bool is_pending = false;
     pthread_mutex_lock(&devices.lock);
-    for (vkp_counting_device *counting = devices.first; counting; counting = counting->next_device)
-        is_pending |= publish(counting, is_last);
-    if (is_last)
-        devices.first = NULL; /* the driver may now unmap the copies */
+    for (vkp_counting_device *at = devices.first; at && !devices.is_exiting; at = at->next_device)
+        is_pending |= publish(at, false);
+    devices.is_exiting |= is_exiting;
     pthread_mutex_unlock(&devices.lock);
     return is_pending;
 }
@@ -52,6 +52,19 @@ static bool publish_in_background(void)
 static void publish_at_exit(void)
 {
     publish_all(true);
+}
+
+/* The program's own exit handlers are done, and the driver's may have unmapped the counters. */
+__attribute__((destructor)) static void on_exit_or_unload(void)
+{
+    pthread_mutex_lock(&devices.lock);
+    for (vkp_counting_device *at = devices.first; at; at = at->next_device) {
+        pthread_mutex_lock(&at->lock);
+        at->counters = NULL;
+        pthread_mutex_unlock(&at->lock);
+        publish(at, true);
+    }
+    pthread_mutex_unlock(&devices.lock);
 }
 
 /* After the driver has registered its own handlers, so that ours runs before them. */

@@ -124,7 +124,8 @@ vkp_probe *vkp_probe_create(vkp_counting_device *counting, vkp_source *source)
 {
     uint32_t count = source->counted.plan.counter_count, size = size_of(count);
     typeof(*counting->free_counters) *spare = &counting->free_counters[size];
-    if (!spare->count && counting->used_counters + (1u << size) > VKP_DEVICE_COUNTERS)
+    if (!counting->counters ||
+        (!spare->count && counting->used_counters + (1u << size) > VKP_DEVICE_COUNTERS))
         return NULL;
     vkp_probe *probe = calloc(1, sizeof *probe + 2 * (size_t)count * sizeof(uint64_t));
     if (!probe)
@@ -148,7 +149,7 @@ void vkp_probe_release(vkp_counting_device *counting, vkp_probe *probe)
     if (!probe || --probe->references)
         return;
     /* Its pipelines are gone, so their work is complete. */
-    if (!counting->is_sampled && (probe->is_loose || probe->is_mixed) &&
+    if (!counting->is_sampled && (probe->is_loose || probe->is_mixed) && counting->counters &&
         vkp_gpu_is_live(&counting->device->gpu)) {
         vkp_probe_see(probe, counting->counters + probe->first_counter, true);
         vkp_probe_publish(probe);

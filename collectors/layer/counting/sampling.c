@@ -15,7 +15,8 @@
 /* The share of a program's time that its samples may add. */
 #define COST_SHARE 0.004
 
-/* In instructions. On lavapipe a flush takes about 70; a GPU has far more lanes to each atomic unit. */
+/* In instructions. On lavapipe a flush takes about 70; a GPU has far more lanes to each atomic
+ * unit. */
 #define INCREMENT_COST 16.0
 #define FLUSH_COST 400.0 /* for each counter and invocation */
 
@@ -47,8 +48,9 @@ static bool is_due(const vkp_counting_device *counting, const vkp_program *progr
     uint64_t due_work = VKP_LOAD(program->due_work), submits = VKP_LOAD(counting->submits);
     if (VKP_LOAD(program->work) < due_work || submits < VKP_LOAD(program->retry_submit))
         return false;
-    /* A first sample waits for no turn, so that a short run has one. */
-    return (is_certain && !due_work) || !random_for(submits, SUBMITS_PER_TURN);
+    /* The first try waits for no turn, so that a short run has one. */
+    return (is_certain && !due_work && !VKP_LOAD(program->retry_submit)) ||
+           !random_for(submits, SUBMITS_PER_TURN);
 }
 
 /* Two programs that share a library would blur each other's samples. */

@@ -71,14 +71,14 @@ struct vkp_counting_device {
     vkp_rewrite_options options; /* with the address of the first counter */
     VkBuffer buffer;
     VkDeviceMemory memory;
-    uint64_t *counters;
 
     vkp_handles modules;   /* sources */
     vkp_handles pipelines; /* twins */
     vkp_handles shaders;   /* twins */
 
     pthread_mutex_t lock;
-    vkp_map sources; /* by id */
+    uint64_t *counters; /* NULL once the process is ending */
+    vkp_map sources;    /* by id */
     uint32_t used_counters;
     VKP_VECTOR(uint32_t) free_counters[VKP_PROBE_SIZES];
     vkp_program *listed;

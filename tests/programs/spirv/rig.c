@@ -80,7 +80,8 @@ static void create_device(rig *self)
         .vulkanMemoryModel = true, .vulkanMemoryModelDeviceScope = addresses};
     VkPhysicalDeviceVulkan13Features core13 = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .maintenance4 = true,
-        .shaderDemoteToHelperInvocation = true, .shaderTerminateInvocation = true};
+        .dynamicRendering = true, .shaderDemoteToHelperInvocation = true,
+        .shaderTerminateInvocation = true};
     VkPhysicalDeviceMeshShaderFeaturesEXT meshes = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, .taskShader = true,
         .meshShader = true};

@@ -72,12 +72,12 @@ typedef enum rig_route {
     RIG_MODULES,
     RIG_INLINE,
     RIG_LIBRARIES,
-    RIG_OBJECTS /* for a compute shader */
+    RIG_OBJECTS /* for a compute shader, or a vertex and a fragment shader, which are linked */
 } rig_route;
 
 typedef struct rig_pipeline {
     VkPipeline handle, libraries[2];
-    VkShaderEXT object;
+    VkShaderEXT objects[2];
     VkPipelineBindPoint bind_point;
     VkShaderStageFlags stages;
     VkStridedDeviceAddressRegionKHR tables[4]; /* generation, miss, hit, callable */
@@ -111,13 +111,17 @@ void rig_record(rig *self, const rig_pipeline *pipeline, uint32_t size, uint32_t
 void rig_record_secondary(rig *self, const rig_pipeline *pipeline, uint32_t size,
                           uint32_t constant);
 
-/* The parts of the above that are about the target of draws, and about rays. */
+/* The parts of the above that are about draws, shader objects and rays. */
 void rig_create_target(rig *self);
 void rig_destroy_target(rig *self);
 void rig_create_graphics(rig *self, rig_pipeline *pipeline,
                          const VkPipelineShaderStageCreateInfo *stages, uint32_t count,
                          rig_route route);
 void rig_record_draws(rig *self, const rig_pipeline *pipeline, uint32_t size, uint32_t times);
+rig_pipeline rig_create_objects(rig *self, const rig_shader *shaders, uint32_t count);
+void rig_destroy_objects(rig *self, const rig_pipeline *pipeline);
+void rig_bind_objects(rig *self, const rig_pipeline *pipeline);
+void rig_begin_rendering(rig *self);
 void rig_create_scene(rig *self);
 void rig_create_rays(rig *self, rig_pipeline *pipeline,
                      const VkPipelineShaderStageCreateInfo *stages, uint32_t count);

@@ -148,14 +148,17 @@ void rig_record_draws(rig *self, const rig_pipeline *pipeline, uint32_t size, ui
                                    .renderArea = {{0, 0}, {RIG_SIDE, RIG_SIDE}},
                                    .clearValueCount = 1,
                                    .pClearValues = &(VkClearValue){.color.float32 = {1, 0, 1, 0}}};
-    vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+    if (pipeline->objects[0])
+        rig_begin_rendering(self);
+    else
+        vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
     for (uint32_t i = 0; i < times; i++) {
         if (pipeline->stages & VK_SHADER_STAGE_MESH_BIT_EXT)
             vkCmdDrawMeshTasksEXT(commands, size, 1, 1);
         else
             vkCmdDraw(commands, 3, size, 0, 0);
     }
-    vkCmdEndRenderPass(commands);
+    (pipeline->objects[0] ? vkCmdEndRendering : vkCmdEndRenderPass)(commands);
     rig_barrier(self);
     VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                                 .imageExtent = {RIG_SIDE, RIG_SIDE, 1}};

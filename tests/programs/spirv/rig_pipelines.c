@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NEWER(self, name) ((PFN_##name)vkGetDeviceProcAddr((self)->device, #name))
-
 /* In the order of the bits of VkShaderStageFlags. */
 static const char *const endings[] = {".vert",  ".tesc",  ".tese", ".geom", ".frag",
                                       ".comp",  ".task",  ".mesh", ".rgen", ".rahit",
@@ -45,29 +43,11 @@ static VkShaderModule create_module(rig *self, const VkShaderModuleCreateInfo *i
     return module;
 }
 
-static rig_pipeline create_object(rig *self, const rig_shader *shader)
-{
-    rig_pipeline pipeline = {.bind_point = VK_PIPELINE_BIND_POINT_COMPUTE, .stages = shader->stage};
-    VkShaderCreateInfoEXT info = {
-        VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
-        .stage = shader->stage,
-        .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
-        .codeSize = shader->bytes,
-        .pCode = shader->code,
-        .pName = "main",
-        .setLayoutCount = 1,
-        .pSetLayouts = &self->set_layout,
-        .pushConstantRangeCount = 1,
-        .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_ALL, 0, sizeof(uint32_t)}};
-    RIG_CHECK(NEWER(self, vkCreateShadersEXT)(self->device, 1, &info, NULL, &pipeline.object));
-    return pipeline;
-}
-
 rig_pipeline rig_create_pipeline(rig *self, const rig_shader *shaders, uint32_t count,
                                  rig_route route)
 {
     if (route == RIG_OBJECTS)
-        return create_object(self, shaders);
+        return rig_create_objects(self, shaders, count);
     rig_pipeline pipeline = {0};
     VkShaderModuleCreateInfo modules[RIG_STAGES_MAX];
     VkPipelineShaderStageCreateInfo stages[RIG_STAGES_MAX] = {0};
@@ -102,8 +82,7 @@ rig_pipeline rig_create_pipeline(rig *self, const rig_shader *shaders, uint32_t 
 
 void rig_destroy_pipeline(rig *self, const rig_pipeline *pipeline)
 {
-    if (pipeline->object)
-        NEWER(self, vkDestroyShaderEXT)(self->device, pipeline->object, NULL);
+    rig_destroy_objects(self, pipeline);
     vkDestroyPipeline(self->device, pipeline->handle, NULL);
     for (int i = 0; i < 2; i++)
         vkDestroyPipeline(self->device, pipeline->libraries[i], NULL);
@@ -113,9 +92,8 @@ void rig_record(rig *self, const rig_pipeline *pipeline, uint32_t size, uint32_t
                 uint32_t times)
 {
     VkCommandBuffer commands = self->commands;
-    if (pipeline->object)
-        NEWER(self, vkCmdBindShadersEXT)
-        (commands, 1, &(VkShaderStageFlagBits){pipeline->stages}, &pipeline->object);
+    if (pipeline->objects[0])
+        rig_bind_objects(self, pipeline);
     else
         vkCmdBindPipeline(commands, pipeline->bind_point, pipeline->handle);
     vkCmdBindDescriptorSets(commands, pipeline->bind_point, self->layout, 0, 1, &self->set, 0,

@@ -22,9 +22,11 @@ static vkp_gpu_queue queues[2];
 static vkp_program program = {.references = 1};
 static vkp_arena objects;
 
+/* NOLINTBEGIN(misc-unused-parameters) */
+
 /* A buffer is its own memory. */
-static VkResult create_buffer(VkDevice handle, const VkBufferCreateInfo *info, const VkAllocationCallbacks *allocator,
-                              VkBuffer *buffer)
+static VkResult create_buffer(VkDevice handle, const VkBufferCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkBuffer *buffer)
 {
     *buffer = vkp_arena_allocate(&objects, info->size);
     return VK_SUCCESS;
@@ -42,21 +44,22 @@ static VkResult allocate_memory(VkDevice handle, const VkMemoryAllocateInfo *inf
     return VK_SUCCESS;
 }
 
-static VkResult map_memory(VkDevice handle, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize bytes, VkFlags flags,
-                           void **data)
+static VkResult map_memory(VkDevice handle, VkDeviceMemory memory, VkDeviceSize offset,
+                           VkDeviceSize bytes, VkFlags flags, void **data)
 {
     *data = memory;
     return VK_SUCCESS;
 }
 
-static VkResult allocate_commands(VkDevice handle, const VkCommandBufferAllocateInfo *info, VkCommandBuffer *made)
+static VkResult allocate_commands(VkDevice handle, const VkCommandBufferAllocateInfo *info,
+                                  VkCommandBuffer *made)
 {
     *made = vkp_arena_allocate(&objects, sizeof(fake_commands));
     return VK_SUCCESS;
 }
 
-static VkResult create_fence(VkDevice handle, const VkFenceCreateInfo *info, const VkAllocationCallbacks *allocator,
-                             VkFence *fence)
+static VkResult create_fence(VkDevice handle, const VkFenceCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkFence *fence)
 {
     *fence = vkp_arena_allocate(&objects, 1);
     return VK_SUCCESS;
@@ -74,11 +77,15 @@ static VkResult succeed(void)
 }
 
 /* Every command buffer binds the one twin. */
-void __wrap_vkp_commands_submit(VkCommandBuffer commands, void (*visit)(void *, const vkp_use *), void *user);
-void __wrap_vkp_commands_submit(VkCommandBuffer commands, void (*visit)(void *, const vkp_use *), void *user)
+void __wrap_vkp_commands_submit(VkCommandBuffer commands, void (*visit)(void *, const vkp_use *),
+                                void *user);
+void __wrap_vkp_commands_submit(VkCommandBuffer commands, void (*visit)(void *, const vkp_use *),
+                                void *user)
 {
     visit(user, &(vkp_use){&program, .executions = 1, .work = 1, .counts = true});
 }
+
+/* NOLINTEND(misc-unused-parameters) */
 
 static void start(bool is_sampled)
 {
@@ -101,7 +108,8 @@ static void start(bool is_sampled)
     counting.is_sampled = is_sampled;
 
     vkp_array code = synthetic_module(1, 0, 1);
-    vkp_probe *probe = vkp_probe_create(&counting, vkp_source_get(&counting, code.data, code.bytes));
+    vkp_probe *probe =
+        vkp_probe_create(&counting, vkp_source_get(&counting, code.data, code.bytes));
     assert_true(vkp_program_add(&program, probe));
     vkp_probe_release(&counting, probe);
     vkp_array_finish(&code);
@@ -138,7 +146,8 @@ static uint64_t published(vkp_family family, const char *name)
     vkp_programs_publish(&counting, false);
     vkp_profile *profile = vkp_process_read(&(vkp_read_options){0});
     const vkp_tree *tree = profile->apps->tree;
-    uint64_t value = vkp_node_value(vkp_tree_find(tree, &tree->roots[family], name, strlen(name)), 0);
+    uint64_t value =
+        vkp_node_value(vkp_tree_find(tree, &tree->roots[family], name, strlen(name)), 0);
     vkp_profile_destroy(profile);
     return value;
 }
@@ -250,7 +259,8 @@ int main(void)
         ISOLATED_TEST(a_queue_that_is_never_idle_gives_each_batch_as_it_ends),
         ISOLATED_TEST(a_copy_during_another_queue_s_work_waits_until_both_are_done),
         ISOLATED_TEST(a_batch_without_a_copy_is_counted_by_the_next),
-        ISOLATED_TEST(after_a_batch_without_a_copy_another_queue_s_counts_wait_for_the_pipeline_to_go),
+        ISOLATED_TEST(
+            after_a_batch_without_a_copy_another_queue_s_counts_wait_for_the_pipeline_to_go),
         ISOLATED_TEST(a_counter_that_looks_unwritten_holds_up_nothing),
         ISOLATED_TEST(work_that_never_finishes_is_reported),
         ISOLATED_TEST(a_sample_that_holds_other_work_is_not_used),

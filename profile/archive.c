@@ -110,7 +110,7 @@ static void fold(const vkp_folder *folder, int app_folder, const vkp_identity *i
 }
 
 void vkp_archive_fold(const vkp_folder *folder, int app_folder, const vkp_identity *identity,
-                      const vkp_files *files)
+                      const vkp_files *files, bool last_time)
 {
     vkp_file **dead = calloc(2 * files->count + 1, sizeof *dead);
     if (!dead)
@@ -133,7 +133,8 @@ void vkp_archive_fold(const vkp_folder *folder, int app_folder, const vkp_identi
             dead_bytes += file->bytes;
         }
     }
-    if (can_replace && (dead_count >= VKP_FOLD_SEGMENTS || dead_bytes >= VKP_FOLD_BYTES))
+    if (can_replace &&
+        (dead_count >= (last_time ? 1 : VKP_FOLD_SEGMENTS) || dead_bytes >= VKP_FOLD_BYTES))
         fold(folder, app_folder, identity, dead, dead_count, sources, source_count);
     free(dead);
 }

@@ -15,9 +15,11 @@
 /* Whether a segment's process is running, or a `vkpulse run` has yet to report on it. */
 bool vkp_file_is_in_use(const vkp_file *file, const vkp_folder *folder);
 
-/* Folds what is due among `files`, which are those of an app's folder that the caller has locked.
+/*
+ * Folds the dead among `files`, which are those of an app's folder that the caller has locked, if
+ * there are enough of them or it is the `last_time`.
  */
 void vkp_archive_fold(const vkp_folder *folder, int app_folder, const vkp_identity *identity,
-                      const vkp_files *files);
+                      const vkp_files *files, bool last_time);
 
 #endif

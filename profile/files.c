@@ -180,12 +180,12 @@ bool vkp_files_add_folder(vkp_files *files, int app_folder, uid_t owner)
     return complete;
 }
 
-bool vkp_files_have_expired(const vkp_files *files, size_t first)
+bool vkp_files_have_expired(vkp_file *const *files, size_t count)
 {
     uint64_t oldest_alive_ns = vkp_unix_ns() - VKP_EXPIRY_SECONDS * VKP_SECOND_NS;
     bool any = false;
-    for (size_t i = first; i < files->count; i++) {
-        vkp_view *view = &files->items[i]->view;
+    for (size_t i = 0; i < count; i++) {
+        vkp_view *view = &files[i]->view;
         if (view->running)
             return false;
         if (view->rejection != VKP_ACCEPTED)

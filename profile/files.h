@@ -37,8 +37,8 @@ typedef struct vkp_files {
  */
 bool vkp_files_add_folder(vkp_files *files, int app_folder, uid_t owner);
 
-/* Whether the app whose files start at `first` has had no process for a day. */
-bool vkp_files_have_expired(const vkp_files *files, size_t first);
+/* Whether the app with these files has had no process for a day. */
+bool vkp_files_have_expired(vkp_file *const *files, size_t count);
 
 /* Drops the files from `first` on. Dropping all of them leaves nothing to free. */
 void vkp_files_truncate(vkp_files *files, size_t first);

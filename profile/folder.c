@@ -45,6 +45,25 @@ int vkp_folder_enter(int parent, const char *name, unsigned mode)
     return descriptor;
 }
 
+bool vkp_is_owner_name(const char *name)
+{
+    return !name[strspn(name, "0123456789")];
+}
+
+static bool has_other_owner(int top, const char *owner)
+{
+    DIR *entries = vkp_folder_entries(top);
+    if (!entries)
+        return true;
+    const struct dirent *entry;
+    do
+        entry = readdir(entries);
+    while (entry && (!vkp_is_owner_name(entry->d_name) || !strcmp(entry->d_name, owner)));
+    bool found = entry;
+    closedir(entries);
+    return found;
+}
+
 static bool open_subfolder(vkp_folder *folder, bool is_fallback)
 {
     const char *path = folder->path;
@@ -59,6 +78,7 @@ static bool open_subfolder(vkp_folder *folder, bool is_fallback)
     folder->mode = fgetxattr(top, "system.posix_acl_default", NULL, 0) > 0 ? 0750 : 0700;
     char owner[16];
     snprintf(owner, sizeof owner, "%u", geteuid());
+    folder->is_shared = has_other_owner(top, owner);
     folder->descriptor = vkp_folder_enter(top, owner, folder->mode);
     close_keeping_errno(top);
     return folder->descriptor >= 0;

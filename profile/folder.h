@@ -43,6 +43,7 @@ void vkp_folder_list_defaults(vkp_folder_list *list);
 typedef struct vkp_folder {
     int descriptor;      /* of this user's subfolder */
     unsigned mode;       /* for what is made in it: 0750 under a default ACL, else 0700 */
+    bool is_shared;      /* another user has a subfolder too */
     char path[PATH_MAX]; /* of the folder that was used, or tried last */
 } vkp_folder;
 
@@ -57,6 +58,9 @@ static inline bool vkp_is_shortage(int error)
 {
     return error == EMFILE || error == ENFILE || error == ENOMEM;
 }
+
+/* Whether an entry of the folder itself is named as a user's subfolder is. */
+bool vkp_is_owner_name(const char *name);
 
 /* A listing with a descriptor of its own. NULL with errno set. */
 DIR *vkp_folder_entries(int folder);

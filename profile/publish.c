@@ -16,12 +16,15 @@ enum {
     FILES_PER_START = 16
 };
 
+static time_t seconds_since(time_t then)
+{
+    return (time_t)(vkp_unix_ns() / VKP_SECOND_NS) - then;
+}
+
 static time_t age_seconds(int folder, const char *name)
 {
     struct stat status;
-    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW))
-        return 0;
-    return (time_t)(vkp_unix_ns() / VKP_SECOND_NS) - status.st_mtime;
+    return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) ? 0 : seconds_since(status.st_mtime);
 }
 
 static void delete_if_abandoned(int folder, const char *name)
@@ -77,18 +80,21 @@ static bool delete_unless_in_use(const vkp_folder *folder, int app_folder, const
     return true;
 }
 
-static bool has_readable_file(const vkp_files *files)
+static const vkp_identity *any_identity(const vkp_files *files)
 {
     for (size_t i = 0; i < files->count; i++) {
         if (files->items[i]->view.rejection == VKP_ACCEPTED)
-            return true;
+            return &files->items[i]->identity;
     }
-    return false;
+    return NULL;
 }
 
 /*
  * Expires an app if it is due, or whenever it is idle if `evict`. Our own app, whose `identity` is
  * given, is folded otherwise. Returns whether its files are gone.
+ *
+ * Another user may be running the same app, where we cannot see it, and our numbers are part of its
+ * counters. So in a shared folder an expired app keeps its archive, and readers decide.
  */
 static bool tidy_app(const vkp_folder *folder, int app_folder, const vkp_identity *identity,
                      bool evict)
@@ -99,12 +105,13 @@ static bool tidy_app(const vkp_folder *folder, int app_folder, const vkp_identit
     vkp_files files = {.limit = SIZE_MAX, .only_ended = true};
     bool deleted = false;
     if (vkp_files_add_folder(&files, app_folder, geteuid())) {
-        /* Another app is looked at only after a day without change, which settles unreadable ones.
-         */
-        if (evict || vkp_files_have_expired(&files, 0) || (!identity && !has_readable_file(&files)))
+        bool expired = vkp_files_have_expired(files.items, files.count);
+        const vkp_identity *known = identity ? identity : any_identity(&files);
+        /* Another app is looked at only after a day without change, which settles unknown ones. */
+        if (evict || (expired && !folder->is_shared) || !known)
             deleted = delete_unless_in_use(folder, app_folder, &files);
-        else if (identity)
-            vkp_archive_fold(folder, app_folder, identity, &files);
+        else if (identity || expired)
+            vkp_archive_fold(folder, app_folder, known, &files, expired);
     }
     vkp_files_truncate(&files, 0);
     flock(app_folder, LOCK_UN);
@@ -113,13 +120,14 @@ static bool tidy_app(const vkp_folder *folder, int app_folder, const vkp_identit
 
 typedef struct other_app {
     uint64_t id;
-    time_t age_seconds;
+    struct timespec started; /* its folder's mtime */
+    time_t looked_at;        /* and ctime */
 } other_app;
 
 static int oldest_first(const void *left, const void *right)
 {
     const other_app *a = left, *b = right;
-    return (a->age_seconds < b->age_seconds) - (a->age_seconds > b->age_seconds);
+    return (a->started.tv_sec > b->started.tv_sec) - (a->started.tv_sec < b->started.tv_sec);
 }
 
 static void expire_apps(const vkp_folder *folder, other_app *apps, size_t count)
@@ -127,14 +135,16 @@ static void expire_apps(const vkp_folder *folder, other_app *apps, size_t count)
     qsort(apps, count, sizeof *apps, oldest_first);
     for (size_t i = 0, left = count; i < count; i++) {
         bool evict = left >= VKP_APPS_PER_OWNER;
-        if (!evict && apps[i].age_seconds <= VKP_EXPIRY_SECONDS)
-            break;
+        if (!evict && seconds_since(apps[i].looked_at) <= VKP_EXPIRY_SECONDS)
+            continue;
         vkp_file_name name = vkp_file_name_of(apps[i].id, "");
         int app_folder = openat(folder->descriptor, name.text, VKP_OPEN_FOLDER | O_NOFOLLOW);
         if (app_folder < 0)
             continue;
         if (tidy_app(folder, app_folder, NULL, evict))
             left -= !unlinkat(folder->descriptor, name.text, AT_REMOVEDIR);
+        else
+            futimens(app_folder, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, apps[i].started});
         close(app_folder);
     }
 }
@@ -150,8 +160,10 @@ static void tidy_other_apps(const vkp_folder *folder, uint64_t own_id)
     size_t count = 0;
     for (const struct dirent *entry; apps && count < capacity && (entry = readdir(entries));) {
         uint64_t id = vkp_file_name_id(entry->d_name, "");
-        if (id && id != own_id)
-            apps[count++] = (other_app){id, age_seconds(folder->descriptor, entry->d_name)};
+        struct stat status;
+        if (id && id != own_id &&
+            !fstatat(folder->descriptor, entry->d_name, &status, AT_SYMLINK_NOFOLLOW))
+            apps[count++] = (other_app){id, status.st_mtim, status.st_ctime};
         else if (vkp_file_name_id(entry->d_name, VKP_RUN_ENDING))
             delete_if_abandoned(folder->descriptor, entry->d_name);
     }

@@ -85,21 +85,11 @@ static bool is_app_name(const char *name)
 
 static bool visit_app(gathering *state, int folder)
 {
-    size_t first = state->files.count;
-    if (first >= state->files.limit) {
+    if (state->files.count >= state->files.limit) {
         state->files.left_out++;
         return true;
     }
-    if (!vkp_files_add_folder(&state->files, folder, state->owner))
-        return false;
-    if (!state->options->run_id && vkp_files_have_expired(&state->files, first))
-        vkp_files_truncate(&state->files, first);
-    return true;
-}
-
-static bool is_owner_name(const char *name)
-{
-    return !name[strspn(name, "0123456789")];
+    return vkp_files_add_folder(&state->files, folder, state->owner);
 }
 
 static bool visit_owner(gathering *state, int folder)
@@ -124,7 +114,7 @@ static bool gather(gathering *state, const char *path)
     int folder = open(path, VKP_OPEN_FOLDER);
     if (folder < 0)
         return !vkp_is_shortage(errno);
-    int error = visit_subfolders(state, folder, is_owner_name, visit_owner) ? 0 : errno;
+    int error = visit_subfolders(state, folder, vkp_is_owner_name, visit_owner) ? 0 : errno;
     close(folder);
     errno = error;
     return !error;
@@ -172,6 +162,9 @@ static bool read_apps(gathering *state)
     for (size_t end = 0; first < count; first = end) {
         while (end < count && !compare_identities(&wanted[first]->identity, &wanted[end]->identity))
             end++;
+        /* For all its owners together, or its counters would fall by one owner's part. */
+        if (!state->options->run_id && vkp_files_have_expired(wanted + first, end - first))
+            continue;
         vkp_app *app =
             vkp_files_read_app(wanted + first, end - first, state->options, state->profile);
         if (!app)

@@ -10,8 +10,9 @@
  *     }
  *
  * Nothing needs to be initialised. Any thread may call any function at any time, though not from a
- * signal handler. A section ends on the thread that began it. Misuse never crashes: it is counted
- * in `vkpulse_timing_errors_total`, and only the sections concerned lose their sample.
+ * signal handler or a replacement for malloc(). A section ends on the thread that began it. Misuse
+ * never crashes: it is counted in `vkpulse_timing_errors_total`, and only the sections concerned
+ * lose their sample.
  *
  * Defining VKP_DISABLE compiles every call to nothing or to a constant, with no library to link.
  */

@@ -6,11 +6,13 @@
 
 #include <glob.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/inotify.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define HOUR ((int64_t)(3600 * SECOND))
@@ -138,6 +140,43 @@ static void an_app_expires_a_day_after_its_last_process(void)
     assert_int_equal(count_files("segments/*/*"), 1);
 }
 
+static void work_and_stay(void)
+{
+    work();
+    raise(SIGSTOP);
+}
+
+static void one_users_part_of_an_app_stays_while_another_user_runs_it(void)
+{
+    pid_t other_user = test_fork(work_and_stay);
+    assert_int_equal(waitpid(other_user, NULL, WUNTRACED), other_user);
+    glob_t own;
+    assert_int_equal(glob(test_path("segments/*"), 0, NULL, &own), 0);
+    assert_int_equal(rename(own.gl_pathv[0], test_path("segments/987654321")), 0);
+    globfree(&own);
+
+    run_processes(3);
+    pass_ns(25 * HOUR);
+    uint64_t calls_when_idle = exported("outer").calls;
+    setenv("VKPULSE_APP", "~ listed last", 1);
+    run_processes(1);
+    uint64_t calls_when_tidied = exported("outer").calls;
+    size_t segments_when_tidied = count_files("segments/*/*/*.segment");
+    unsetenv("VKPULSE_APP");
+    run_processes(1);
+    kill(other_user, SIGCONT);
+    test_join(other_user);
+    assert_int_equal(calls_when_idle, 4);
+    assert_int_equal(calls_when_tidied, 4);
+    assert_int_equal(segments_when_tidied, 2);
+    assert_int_equal(exported("outer").calls, 5);
+
+    pass_ns(25 * HOUR);
+    vkp_profile *profile = read_folder((vkp_read_options){0});
+    assert_null(profile->apps);
+    vkp_profile_destroy(profile);
+}
+
 static void a_running_process_keeps_its_app_however_idle(void)
 {
     work();
@@ -253,6 +292,7 @@ int main(void)
         ISOLATED_TEST(a_run_reports_its_own_processes_and_keeps_them_unfolded),
         ISOLATED_TEST(a_start_does_not_cost_more_for_each_process_before_it),
         ISOLATED_TEST(an_app_expires_a_day_after_its_last_process),
+        ISOLATED_TEST(one_users_part_of_an_app_stays_while_another_user_runs_it),
         ISOLATED_TEST(a_running_process_keeps_its_app_however_idle),
         ISOLATED_TEST(ever_new_labels_leave_a_bounded_number_of_apps),
         ISOLATED_TEST(a_process_that_closes_every_descriptor_is_still_running),

@@ -53,8 +53,12 @@ static void flatten_sections(vkp_tree *flat, vkp_node **rows, const vkp_node *to
             timing.total_ns = 0;
             timing.window = (vkp_window){.calls_per_frame = timing.window.calls_per_frame};
         }
+        bool is_further_path = timing.total_ns && row->timing && row->timing->total_ns;
         if (node->timing)
             vkp_tree_add_timing(flat, row, &timing);
+        /* The extremes of a sum do not follow from those of its parts. */
+        if (is_further_path)
+            row->timing->window.frame_min_ns = row->timing->window.frame_max_ns = 0;
         vkp_tree_add_values(flat, row, node->values, node->value_count);
     }
 }

@@ -124,8 +124,8 @@ typedef struct vkp_stats {
     uint32_t window_frames; /* zero for a window of time, and then so are the four below */
     double ns_per_frame;
     double calls_per_frame;
-    uint64_t frame_min_ns; /* the least and most time, on one thread, in a frame in which it ran */
-    uint64_t frame_max_ns;
+    uint64_t frame_min_ns; /* the least and most time, on one thread, in a frame in which it ran; */
+    uint64_t frame_max_ns; /* zero in the flat view for a name that has several paths */
 } vkp_stats;
 
 typedef struct vkp_section {

@@ -38,6 +38,12 @@ bool vkp_reporter_write(const vkp_reporter *reporter, const vkp_profile *profile
     bool written = profile || !reporter->count;
     if (!written)
         vkp_complain("cannot read the segments, so no report is written");
+    uint32_t missed = profile ? profile->rejected[VKP_REJECTED_TOO_MANY] +
+                                    profile->rejected[VKP_REJECTED_CHANGING]
+                              : 0;
+    if (missed)
+        vkp_complain("%u segments were too many or too busy to read; their numbers are missing",
+                     missed);
     for (size_t i = 0; profile && i < reporter->count; i++)
         written &= vkp_report_file_write(reporter->paths[i], profile);
     return written;

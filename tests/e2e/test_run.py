@@ -46,6 +46,14 @@ def test_a_report_holds_the_programs_children_and_nothing_else(tmp_path):
         assert server.metrics().by("section", CALLS) == {"earlier": 1, "beside": 1, "own": 15}
 
 
+def test_it_says_when_there_are_too_many_segments_to_report_on(segments):
+    app = segments / str(os.geteuid()) / f"{1:016x}"
+    app.mkdir(parents=True, mode=0o700)
+    for number in range(16_384 + 3):
+        (app / f"{number + 1:016x}.segment").touch()
+    assert "3 segments were too many" in run(*RUN, "--", "true").stderr
+
+
 def test_nested_runs_both_report(tmp_path):
     outer, inner = tmp_path / "outer.prom", tmp_path / "inner.prom"
     script = f"{SCRIPTED} count a 1; {VKPULSE} run --no-serve --report {inner} {SCRIPTED} count b 2"

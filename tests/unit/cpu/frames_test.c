@@ -63,6 +63,24 @@ static void repeats_are_summed_in_each_frame_and_so_are_their_extremes(void)
     assert_int_equal(draw.frame_max_ns, 12);
 }
 
+static void a_name_with_two_paths_has_no_made_up_extremes_in_the_flat_view(void)
+{
+    for (int frame = 0; frame < 3; frame++) {
+        vkp_frame_begin();
+        spend("copy", 10);
+        vkp_begin("upload");
+        spend("copy", 20);
+        vkp_end();
+        vkp_frame_end();
+    }
+    vkp_snapshot *snapshot = vkp_snapshot_take(VKP_ALL_THREADS);
+    const vkp_stats *copy = &vkp_snapshot_find(snapshot, VKP_FLAT, "copy")->cpu;
+    assert_near(copy->ns_per_frame, 30, 0);
+    assert_int_equal(copy->frame_min_ns + copy->frame_max_ns, 0);
+    assert_int_equal(vkp_snapshot_find(snapshot, VKP_FLAT, "upload")->cpu.frame_max_ns, 20);
+    vkp_snapshot_free(snapshot);
+}
+
 static void a_section_in_every_tenth_frame_disturbs_nothing(void)
 {
     vkp_set_window(100);
@@ -202,6 +220,7 @@ int main(void)
         ISOLATED_TEST(a_young_window_averages_the_frames_that_it_has),
         ISOLATED_TEST(the_window_can_be_resized),
         ISOLATED_TEST(repeats_are_summed_in_each_frame_and_so_are_their_extremes),
+        ISOLATED_TEST(a_name_with_two_paths_has_no_made_up_extremes_in_the_flat_view),
         ISOLATED_TEST(a_section_in_every_tenth_frame_disturbs_nothing),
         ISOLATED_TEST(a_split_keeps_two_runs_apart_until_the_frame_ends),
         ISOLATED_TEST(a_split_ends_with_its_parent),

@@ -9,6 +9,7 @@
 #include "profile/names.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <gnutls/gnutls.h>
 #include <microhttpd.h>
 #include <signal.h>
@@ -306,18 +307,35 @@ static bool start_daemon(vkp_server *server, unsigned timeout_seconds)
     return server->daemon;
 }
 
+/*
+ * A socket must not get the number of a standard stream that the program has closed: writing there
+ * would kill it or corrupt an answer. What takes their place fails to read and write, as they did.
+ */
+static void occupy_standard_streams(void)
+{
+    int descriptor;
+    do
+        descriptor = open("/", O_PATH | O_CLOEXEC);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
 /* Returns zero or an errno. */
 static int start(vkp_server *server, const vkp_server_options *options, vkp_buffer *problem)
 {
     if (((options->certificate_file || options->key_file) && !load_tls(server, options, problem)) ||
         (options->password_file && !load_credentials(server, options->password_file, problem)))
         return EINVAL;
+    occupy_standard_streams();
     if (!vkp_listener_open(&server->listener, options->address, problem))
         return errno;
     unsigned timeout = options->timeout_seconds;
     if (start_daemon(server, timeout ? timeout : VKP_DEFAULT_TIMEOUT_SECONDS))
         return 0;
-    /* libmicrohttpd has closed the socket. */
+    /* libmicrohttpd closes the socket after some failures, and not after others. */
+    if (vkp_server_has_its_socket(server))
+        close(server->listener.socket);
     vkp_buffer_print(problem, "cannot start the server: out of threads, descriptors or memory");
     return EAGAIN;
 }

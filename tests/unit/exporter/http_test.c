@@ -7,6 +7,9 @@
 #include "tests/unit/test.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define PROTOBUF "application/vnd.google.protobuf;proto=io.prometheus.client.MetricFamily;encoding="
@@ -128,6 +131,41 @@ static void the_stalest_client_makes_way_and_a_failed_reading_is_a_503(void **st
         close(idle[i]);
 }
 
+static vkp_server *start_without_registry(vkp_buffer *problem)
+{
+    return vkp_server_start(&(vkp_server_options){.address = "127.0.0.1:0"}, NULL, problem);
+}
+
+static void a_server_that_cannot_start_leaves_no_port_open(void)
+{
+    /* There is a descriptor for the socket, and none for what libmicrohttpd needs. */
+    int last = open("/dev/null", O_RDONLY);
+    close(last);
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)last + 1, limit.rlim_max});
+    vkp_buffer problem = {0};
+    vkp_server *server = start_without_registry(&problem);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    assert_null(server);
+    assert_non_null(strstr(problem.data, "cannot start the server"));
+    assert_int_equal(fcntl(last, F_GETFD), -1);
+    vkp_buffer_finish(&problem);
+}
+
+static void output_to_a_closed_standard_stream_never_reaches_a_socket(void)
+{
+    close(STDIN_FILENO);
+    close(STDOUT_FILENO);
+    vkp_server *server = start_without_registry(&(vkp_buffer){0});
+    assert_status(server, "GET /-/healthy HTTP/1.0\r\n\r\n", "200");
+    for (int stream = STDIN_FILENO; stream <= STDOUT_FILENO; stream++) {
+        assert_int_equal(write(stream, "a whole line", 12), -1);
+        assert_int_equal(errno, EBADF);
+    }
+    vkp_server_stop(server);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +173,8 @@ int main(void)
         cmocka_unit_test(gzip_is_used_only_where_it_is_accepted),
         cmocka_unit_test(guessing_is_slowed_and_a_known_scraper_is_not),
         cmocka_unit_test(the_stalest_client_makes_way_and_a_failed_reading_is_a_503),
+        ISOLATED_TEST(a_server_that_cannot_start_leaves_no_port_open),
+        ISOLATED_TEST(output_to_a_closed_standard_stream_never_reaches_a_socket),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -109,7 +109,7 @@ def test_a_full_shared_memory_gives_one_warning_and_no_crash(size, cause, segmen
     assert cause in warning and "No space left on device" in warning
 
 
-def test_a_greedy_program_leaves_room_in_a_containers_shared_memory_and_for_its_successors(segments):
+def test_a_greedy_program_leaves_half_of_shared_memory_and_room_for_its_archive(segments):
     segments.mkdir()
     script = """mount -t tmpfs -o size=16m none "$VKPULSE_DIR" &&
         "$@" 30000 && stat -fc '%a %b' "$VKPULSE_DIR" && "$@" 1 && ls "$VKPULSE_DIR"/*/*"""

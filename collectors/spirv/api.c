@@ -25,8 +25,11 @@ static __thread const char *last_error;
 /* A child keeps its parent's shaders, unless the fork caught the table changing. */
 static void leave_parent(void)
 {
-    if (pthread_mutex_trylock(&lock))
-        registrations = (vkp_map){0};
+    if (!pthread_mutex_trylock(&lock)) {
+        pthread_mutex_unlock(&lock);
+        return;
+    }
+    registrations = (vkp_map){0};
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 

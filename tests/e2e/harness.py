@@ -40,7 +40,7 @@ def run(*command, env=None, status=0, **options):
     """Runs a command to its end, with `env` added, and checks its status unless that is None."""
     result = subprocess.run(
         [str(word) for word in command], env={**os.environ, **(env or {})}, capture_output=True,
-        timeout=PATIENCE_SECONDS, **{"text": True, **options})
+        **{"text": True, "timeout": PATIENCE_SECONDS, **options})
     assert status is None or result.returncode == status, f"{result.stdout}\n{result.stderr}"
     return result
 

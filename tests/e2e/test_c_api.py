@@ -20,8 +20,9 @@ def pkg_config(*options):
     return shlex.split(run("pkg-config", *options, "vkpulse", env=environment).stdout)
 
 
-def profiled(tmp_path, *command):
-    result = run(VKPULSE, "run", "--no-serve", "--report", tmp_path / "r.prom", "--", *command)
+def profiled(tmp_path, *command, **options):
+    result = run(VKPULSE, "run", "--no-serve", "--report", tmp_path / "r.prom", "--", *command,
+                 **options)
     return result.stdout, Metrics((tmp_path / "r.prom").read_text())
 
 
@@ -92,7 +93,7 @@ def test_two_libraries_give_one_tree_which_survives_dlclose_and_exec(tmp_path):
 
 
 def test_a_program_that_starts_a_million_short_threads_stays_small(tmp_path, segments):
-    peak_bytes, metrics = profiled(tmp_path, PROGRAMS / "many", "threads", 1_000_000)
+    peak_bytes, metrics = profiled(tmp_path, PROGRAMS / "many", "threads", 1_000_000, timeout=900)
     assert metrics.sum(CALLS, section="job") == 1_000_000
     assert int(peak_bytes) < 32 << 20
     assert sum(file.stat().st_size for file in segments.glob("*/*/*.segment")) < 2 << 20

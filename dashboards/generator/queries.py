@@ -68,15 +68,15 @@ class Scope:
         """The rule of profile/bound/bound.h, as a number of BOUND_BY. The first case wins."""
         busy, running = f"({self.busy_share()} > 0)", f"({self.level('vkpulse_processes')} > 0)"
         in_frames = f"({self.seconds(FRAMES)} > 0)"
-        elapsed = f"({in_frames} or {running})"
+        elapsed = f"({in_frames} < {running} or {running} or {in_frames})"
         gpu_wait, present_wait = (
             f"({self.growth('vkpulse_vulkan_wait_seconds_total', APP, calls)} or {running} * 0)"
             for calls in ('call!~"acquire|present"', 'call=~"acquire|present"'))
-        paced = f"({present_wait} + clamp_min({gpu_wait} - {busy}, 0)) / {in_frames}"
+        paced = f"({present_wait} + clamp_min({gpu_wait} - {busy}, 0)) / {elapsed}"
         cases = [
             (f"{busy} / {elapsed} >= 0.8", "GPU"),
             (f"{busy} / {elapsed} >= 0.5 and {gpu_wait} / {elapsed} >= 0.4", "GPU"),
-            (f"{paced} >= 0.25", "Presentation"),
+            (f"{paced} >= 0.25 and {in_frames}", "Presentation"),
             (busy, "CPU"),
             (running, "Unknown"),
         ]

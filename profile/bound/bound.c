@@ -24,7 +24,9 @@ vkp_bound vkp_bound_of(const vkp_app *app)
     const vkp_node *roots = app->tree->roots;
     const vkp_timing *frames = roots[VKP_FAMILY_FRAME].timing;
     bool has_frames = frames && frames->total_ns;
-    vkp_bound bound = {.elapsed_ns = has_frames ? frames->total_ns : app->elapsed_ns};
+    /* Each of a process's windows has frames of its own, over the same time. */
+    vkp_bound bound = {.elapsed_ns =
+                           MIN(has_frames ? frames->total_ns : UINT64_MAX, app->elapsed_ns)};
     VKP_FOR_EACH_NODE (queue, &roots[VKP_FAMILY_GPU_BUSY])
         bound.gpu_busy_ns = MAX(bound.gpu_busy_ns, vkp_node_value(queue, 0));
     VKP_FOR_EACH_CHILD (call, &roots[VKP_FAMILY_WAIT]) {

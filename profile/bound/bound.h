@@ -1,6 +1,6 @@
 /*
- * What holds an app back, judged from the shares of its time. That time is the sum of its frames
- * if it has any, since start-up says little about them, and otherwise its processes' lifetimes.
+ * What holds an app back, judged from the shares of its time. That time is its processes'
+ * lifetimes or, if it is less, the sum of its frames, since start-up says little about them.
  *
  *   gpu            its busiest queue had work for 80% of the time; or for 50%, while it waited for
  *                  the GPU for 40%, so that the two take turns and the GPU's is the longer

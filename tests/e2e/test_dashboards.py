@@ -120,22 +120,23 @@ def test_panels_work_out_known_quantities(tmp_path):
     ])
 
 
-@pytest.mark.parametrize("busy, waits, has_frames, verdict", [
-    (0.9, {}, False, "GPU"),
-    (0.6, {"fence": 0.5}, True, "GPU"),
-    (0.6, {"fence": 0.1}, True, "CPU"),
-    (0.3, {"acquire": 0.2, "present": 0.2}, True, "Presentation"),
-    (0.2, {"fence": 0.7}, True, "Presentation"),
-    (0.2, {"fence": 0.7}, False, "CPU"),
-    (0, {}, True, "Unknown"),
+@pytest.mark.parametrize("busy, waits, windows, verdict", [
+    (0.9, {}, 0, "GPU"),
+    (0.9, {}, 2, "GPU"),
+    (0.6, {"fence": 0.5}, 1, "GPU"),
+    (0.6, {"fence": 0.1}, 1, "CPU"),
+    (0.3, {"acquire": 0.2, "present": 0.2}, 1, "Presentation"),
+    (0.2, {"fence": 0.7}, 1, "Presentation"),
+    (0.2, {"fence": 0.7}, 0, "CPU"),
+    (0, {}, 1, "Unknown"),
 ])
-def test_the_overview_says_what_an_app_is_bound_by(tmp_path, busy, waits, has_frames, verdict):
+def test_the_overview_says_what_an_app_is_bound_by(tmp_path, busy, waits, windows, verdict):
     [panel] = [panel for panel in panels("overview") if panel["title"] == "Bound by"]
     [mapping] = panel["fieldConfig"]["defaults"]["mappings"]
     codes = {shown["text"]: int(code) for code, shown in mapping["options"].items()}
     promtool_test(tmp_path, [
         series("vkpulse_processes", "1x10"),
-        steady("frame_duration_seconds_sum", int(has_frames)),
+        steady("frame_duration_seconds_sum", windows),
         steady("gpu_busy_seconds_total", busy, device="a", queue="0.0"),
         *(steady("vulkan_wait_seconds_total", share, call=call) for call, share in waits.items()),
     ], promql_expr_test=[expect(panel["targets"][0]["expr"], codes[verdict])])

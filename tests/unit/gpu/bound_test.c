@@ -53,6 +53,11 @@ static void otherwise_it_is_the_cpu_and_without_gpu_work_unknown(void)
     assert_bound("unknown", .frames = 100);
 }
 
+static void a_second_window_does_not_halve_the_shares(void)
+{
+    assert_bound("gpu", .frames = 190, .busy = 90);
+}
+
 static void the_numbers_behind_it_are_given(void)
 {
     vkp_bound bound = bound_of((shares){90, 40, 7, 3});
@@ -68,6 +73,7 @@ int main(void)
         ISOLATED_TEST(a_full_queue_or_the_longer_turn_means_the_gpu),
         ISOLATED_TEST(waiting_with_an_idle_gpu_means_presentation_if_there_are_frames),
         ISOLATED_TEST(otherwise_it_is_the_cpu_and_without_gpu_work_unknown),
+        ISOLATED_TEST(a_second_window_does_not_halve_the_shares),
         ISOLATED_TEST(the_numbers_behind_it_are_given),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

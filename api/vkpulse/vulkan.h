@@ -14,7 +14,7 @@
  *
  * Any thread may call any function; a command buffer is used by one at a time, as Vulkan requires.
  * No call waits for the device, and a call that returns an error has recorded no command.
- * Under VKP_DISABLE the loader is returned as it was given, so give one.
+ * Under VKP_DISABLE the loader is returned unwrapped.
  */
 #ifndef VKPULSE_VULKAN_H
 #define VKPULSE_VULKAN_H
@@ -22,10 +22,21 @@
 #include "shaders.h"
 #include "vkpulse.h"
 
-#include <vulkan/vulkan_core.h>
+#ifdef VKP_DISABLE
+#include <dlfcn.h>
+#endif
 
 #ifdef __cplusplus
 extern "C" {
+#endif
+
+/* Including Vulkan's header would declare its functions, which clash with a later volk.h. */
+#ifndef VULKAN_CORE_H_
+typedef struct VkInstance_T *VkInstance;
+typedef struct VkDevice_T *VkDevice;
+typedef struct VkCommandBuffer_T *VkCommandBuffer;
+typedef void (*PFN_vkVoidFunction)(void);
+typedef PFN_vkVoidFunction (*PFN_vkGetInstanceProcAddr)(VkInstance instance, const char *name);
 #endif
 
 typedef enum vkp_status {
@@ -51,7 +62,8 @@ VKP_API PFN_vkGetInstanceProcAddr vkp_vulkan_loader(PFN_vkGetInstanceProcAddr lo
 /* ---- Sections ---------------------------------------------------------------------------------
  *
  * VKP_GPU_SCOPE(commands, "name") is VKP_SCOPE("name") that also times the commands which are
- * recorded in the C scope. The GPU section has the same path as the CPU one.
+ * recorded in the C scope. The GPU section has the same path as the CPU one. The scope must end
+ * before vkEndCommandBuffer.
  */
 
 /* Give the calling thread's innermost CPU section a GPU time. Both go in one command buffer. */
@@ -106,7 +118,10 @@ typedef struct vkp_sample_result {
 VKP_API vkp_status vkp_sample_create(VkDevice device, uint64_t id, const char *name);
 VKP_API vkp_status vkp_sample_destroy(VkDevice device, uint64_t id);
 
-/* A sample begins once. Only a command buffer's innermost open sample can pause or end. */
+/*
+ * A sample begins once, so a program that records each frame anew creates one for each, and
+ * destroys it after its result. Only a command buffer's innermost open sample can pause or end.
+ */
 VKP_API vkp_status vkp_sample_begin(VkCommandBuffer commands, uint64_t id);
 VKP_API vkp_status vkp_sample_pause(VkCommandBuffer commands, uint64_t id);
 VKP_API vkp_status vkp_sample_continue(VkCommandBuffer commands, uint64_t id);
@@ -132,7 +147,7 @@ VKP_API uint64_t vkp_register_shader(const uint32_t *code, size_t bytes, const c
 
 #define VKP_GPU_OFF_(call) __extension__({ 0 ? call : VKP_ERROR_UNKNOWN_OBJECT; })
 #define VKP_GPU_SCOPE(commands, name) ((void)sizeof(commands), (void)sizeof("" name))
-#define vkp_vulkan_loader(loader) (loader)
+#define vkp_vulkan_loader(loader) vkp_plain_loader_(loader)
 #define vkp_gpu_begin(...) VKP_GPU_OFF_(vkp_gpu_begin(__VA_ARGS__))
 #define vkp_gpu_end(...) VKP_GPU_OFF_(vkp_gpu_end(__VA_ARGS__))
 #define vkp_sample_create(...) VKP_GPU_OFF_(vkp_sample_create(__VA_ARGS__))
@@ -145,6 +160,16 @@ VKP_API uint64_t vkp_register_shader(const uint32_t *code, size_t bytes, const c
 #define vkp_sample_describe(...) VKP_GPU_OFF_(vkp_sample_describe(__VA_ARGS__))
 #define vkp_register_shader(...) VKP_ZERO_(vkp_register_shader(__VA_ARGS__))
 
+static inline __attribute__((always_inline, unused)) PFN_vkGetInstanceProcAddr
+vkp_plain_loader_(PFN_vkGetInstanceProcAddr loader)
+{
+    void *library = loader ? NULL : dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *found = library ? dlsym(library, "vkGetInstanceProcAddr") : NULL;
+    if (found)
+        __builtin_memcpy(&loader, &found, sizeof loader);
+    return loader;
+}
+
 #else
 
 #define VKP_GPU_SCOPE(commands, name) VKP_GPU_SCOPE_(commands, name, __COUNTER__)
@@ -156,7 +181,7 @@ VKP_API uint64_t vkp_register_shader(const uint32_t *code, size_t bytes, const c
 
 VKP_INLINE_ VkCommandBuffer vkp_gpu_scope_begin_(VkCommandBuffer commands)
 {
-    return vkp_gpu_begin(commands) == VKP_OK ? commands : VK_NULL_HANDLE;
+    return vkp_gpu_begin(commands) == VKP_OK ? commands : NULL;
 }
 
 VKP_INLINE_ void vkp_gpu_scope_end_(const VkCommandBuffer *commands)

@@ -1,5 +1,6 @@
 #include "collectors/layer/chain.h"
 
+#include <string.h>
 #include <vulkan/vk_layer.h>
 
 /* Zero if it is not known. */
@@ -71,4 +72,13 @@ VkPhysicalDeviceFeatures *vkp_chain_edit_features(vkp_arena *arena, VkDeviceCrea
     if (features)
         info->pEnabledFeatures = features;
     return features;
+}
+
+bool vkp_device_enables(const VkDeviceCreateInfo *info, const char *extension)
+{
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
+        if (!strcmp(info->ppEnabledExtensionNames[i], extension))
+            return true;
+    }
+    return false;
 }

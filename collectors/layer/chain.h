@@ -20,4 +20,6 @@ void *vkp_chain_edit(vkp_arena *arena, const void **chain, VkStructureType type)
 /* A copy of the core features to change, wherever the program put them (00373). NULL if none. */
 VkPhysicalDeviceFeatures *vkp_chain_edit_features(vkp_arena *arena, VkDeviceCreateInfo *info);
 
+bool vkp_device_enables(const VkDeviceCreateInfo *info, const char *extension);
+
 #endif

@@ -115,7 +115,9 @@ VkResult vkp_hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateIn
     if (result == VK_SUCCESS) {
         device->gpu.handle = *handle;
         device->gpu.vk.set_loader_data = next.set_loader_data;
-        vkp_device_load(device, next.proc_addr);
+        vkp_device_load(device, info, next.proc_addr);
+        /* A device that was left to go with its instance may have had this key. */
+        vkp_handles_remove(&vkp_devices, vkp_dispatch_key(*handle));
         if (vkp_handles_add(&vkp_devices, vkp_dispatch_key(*handle), device)) {
             start_measuring(device, info, &settings);
             return VK_SUCCESS;
@@ -136,6 +138,7 @@ static void destroy(vkp_device *device)
     vkp_memory_finish(device);
     for (int kind = 0; kind < VKP_OBJECT_KINDS; kind++)
         vkp_handles_finish(&device->objects[kind], free);
+    vkp_handles_finish(&device->deferrals, free);
     vkp_handles_finish(&device->swapchains, free);
     vkp_handles_finish(&device->queues, NULL);
     vkp_handles_finish(&device->query_types, NULL);

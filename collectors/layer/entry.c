@@ -1,19 +1,21 @@
 #include "collectors/layer/entry.h"
 
+#include "collectors/layer/chain.h"
 #include "collectors/layer/negotiate.h"
 
 typedef struct hook {
     const char *name;
     PFN_vkVoidFunction function;
     size_t next_offset;
+    const char *extension; /* of an alias */
 } hook;
 
-#define ALIAS(name, alias) \
-    {"vk" #alias, (PFN_vkVoidFunction)vkp_hook_##name, offsetof(vkp_next, name)},
-#define HOOK(name) ALIAS(name, name)
+#define ENTRY(name, text, extension) \
+    {text, (PFN_vkVoidFunction)vkp_hook_##name, offsetof(vkp_next, name), extension},
+#define ALIAS(name, alias, extension) ENTRY(name, "vk" #alias, #extension)
+#define HOOK(name) ENTRY(name, "vk" #name, NULL)
 #define WORK_HOOK(name, ...) HOOK(name)
 
-/* An alias is offered only if its extension is on, so it is safe to call, and is loaded last. */
 static const hook hooks[] = {VKP_WORK_HOOKS(WORK_HOOK) VKP_DEVICE_HOOKS(HOOK) VKP_ALIASES(ALIAS)};
 
 enum {
@@ -43,7 +45,12 @@ static PFN_vkVoidFunction intercept(const char *name, PFN_vkVoidFunction next)
     return found ? found->function : next;
 }
 
-void vkp_device_load(vkp_device *device, PFN_vkGetDeviceProcAddr next_proc_addr)
+/*
+ * A layer below may offer every name that it knows, with nothing behind those that are not enabled.
+ * So an alias, which is loaded last, takes another name's place only if its extension is on.
+ */
+void vkp_device_load(vkp_device *device, const VkDeviceCreateInfo *info,
+                     PFN_vkGetDeviceProcAddr next_proc_addr)
 {
     const vkp_instance *instance = device->instance;
     for (int i = 0; i < HOOK_COUNT; i++) {
@@ -51,8 +58,11 @@ void vkp_device_load(vkp_device *device, PFN_vkGetDeviceProcAddr next_proc_addr)
         /* An instance extension's functions may be offered only by instance. */
         if (!next && strstr(hooks[i].name, "DebugUtils"))
             next = instance->next_proc_addr(instance->handle, hooks[i].name);
-        if (next)
-            memcpy((char *)&device->next + hooks[i].next_offset, &next, sizeof next);
+        PFN_vkVoidFunction loaded;
+        void *place = (char *)&device->next + hooks[i].next_offset;
+        memcpy(&loaded, place, sizeof loaded);
+        if (next && (!loaded || vkp_device_enables(info, hooks[i].extension)))
+            memcpy(place, &next, sizeof next);
     }
     device->next.GetDeviceProcAddr = next_proc_addr;
 #define X(name) device->gpu.vk.name = (PFN_vk##name)next_proc_addr(device->gpu.handle, "vk" #name);

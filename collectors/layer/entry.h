@@ -5,7 +5,8 @@
 #include "collectors/layer/objects.h"
 
 /* Fills the layer's table and the engine's. The device has its handle and its instance. */
-void vkp_device_load(vkp_device *device, PFN_vkGetDeviceProcAddr next_proc_addr);
+void vkp_device_load(vkp_device *device, const VkDeviceCreateInfo *info,
+                     PFN_vkGetDeviceProcAddr next_proc_addr);
 
 /* vkCreateInstance for the C API. */
 VkResult vkp_instance_create_above(PFN_vkGetInstanceProcAddr loader,

@@ -27,6 +27,9 @@
     X(CreateShaderModule) X(DestroyShaderModule) X(CreateShadersEXT) X(DestroyShaderEXT)           \
     X(CreateGraphicsPipelines) X(CreateComputePipelines) X(CreateRayTracingPipelinesKHR)           \
     X(CreateRayTracingPipelinesNV) X(DestroyPipeline)                                              \
+    /* deferred.c */                                                                               \
+    X(DeferredOperationJoinKHR) X(GetDeferredOperationResultKHR)                                   \
+    X(GetDeferredOperationMaxConcurrencyKHR) X(DestroyDeferredOperationKHR)                        \
     /* binds.c */                                                                                  \
     X(CmdBindPipeline) X(CmdBindShadersEXT)                                                        \
     /* labels.c */                                                                                 \
@@ -42,20 +45,33 @@
     /* memory.c */                                                                                 \
     X(AllocateMemory) X(FreeMemory)
 
-/* Columns: a hook, and another name that leads to it. */
+/* Columns: a hook, another name that leads to it, and the extension of that name. */
 #define VKP_ALIASES(X)                                                                             \
-    X(CmdDrawIndirectCount,        CmdDrawIndirectCountAMD)                                        \
-    X(CmdDrawIndexedIndirectCount, CmdDrawIndexedIndirectCountAMD)                                 \
-    X(CmdEndRendering2KHR,         CmdEndRendering2EXT)                                            \
-    VKP_KHR(X, CmdDrawIndirectCount) VKP_KHR(X, CmdDrawIndexedIndirectCount)                       \
-    VKP_KHR(X, CmdDispatchBase) VKP_KHR(X, CmdCopyBuffer2) VKP_KHR(X, CmdCopyImage2)               \
-    VKP_KHR(X, CmdCopyBufferToImage2) VKP_KHR(X, CmdCopyImageToBuffer2) VKP_KHR(X, CmdBlitImage2)  \
-    VKP_KHR(X, CmdResolveImage2) VKP_KHR(X, CmdPipelineBarrier2) VKP_KHR(X, CmdWaitEvents2)        \
-    VKP_KHR(X, CreateRenderPass2) VKP_KHR(X, CmdBeginRenderPass2) VKP_KHR(X, CmdNextSubpass2)      \
-    VKP_KHR(X, CmdEndRenderPass2) VKP_KHR(X, CmdBeginRendering) VKP_KHR(X, CmdEndRendering)        \
-    VKP_KHR(X, QueueSubmit2) VKP_KHR(X, WaitSemaphores) VKP_KHR(X, GetSemaphoreCounterValue)
+    X(CmdEndRendering2KHR, CmdEndRendering2EXT, VK_EXT_fragment_density_map_offset)                \
+    VKP_ALIAS(X, CmdDrawIndirectCount,        AMD, draw_indirect_count)                            \
+    VKP_ALIAS(X, CmdDrawIndexedIndirectCount, AMD, draw_indirect_count)                            \
+    VKP_ALIAS(X, CmdDrawIndirectCount,        KHR, draw_indirect_count)                            \
+    VKP_ALIAS(X, CmdDrawIndexedIndirectCount, KHR, draw_indirect_count)                            \
+    VKP_ALIAS(X, CmdDispatchBase,             KHR, device_group)                                   \
+    VKP_ALIAS(X, CmdCopyBuffer2,              KHR, copy_commands2)                                 \
+    VKP_ALIAS(X, CmdCopyImage2,               KHR, copy_commands2)                                 \
+    VKP_ALIAS(X, CmdCopyBufferToImage2,       KHR, copy_commands2)                                 \
+    VKP_ALIAS(X, CmdCopyImageToBuffer2,       KHR, copy_commands2)                                 \
+    VKP_ALIAS(X, CmdBlitImage2,               KHR, copy_commands2)                                 \
+    VKP_ALIAS(X, CmdResolveImage2,            KHR, copy_commands2)                                 \
+    VKP_ALIAS(X, CmdPipelineBarrier2,         KHR, synchronization2)                               \
+    VKP_ALIAS(X, CmdWaitEvents2,              KHR, synchronization2)                               \
+    VKP_ALIAS(X, QueueSubmit2,                KHR, synchronization2)                               \
+    VKP_ALIAS(X, CreateRenderPass2,           KHR, create_renderpass2)                             \
+    VKP_ALIAS(X, CmdBeginRenderPass2,         KHR, create_renderpass2)                             \
+    VKP_ALIAS(X, CmdNextSubpass2,             KHR, create_renderpass2)                             \
+    VKP_ALIAS(X, CmdEndRenderPass2,           KHR, create_renderpass2)                             \
+    VKP_ALIAS(X, CmdBeginRendering,           KHR, dynamic_rendering)                              \
+    VKP_ALIAS(X, CmdEndRendering,             KHR, dynamic_rendering)                              \
+    VKP_ALIAS(X, WaitSemaphores,              KHR, timeline_semaphore)                             \
+    VKP_ALIAS(X, GetSemaphoreCounterValue,    KHR, timeline_semaphore)
 
-#define VKP_KHR(X, name) X(name, name##KHR)
+#define VKP_ALIAS(X, name, vendor, extension) X(name, name##vendor, VK_##vendor##_##extension)
 
 typedef struct vkp_next {
 #define X(name, kind, ...) void (*name)(VkCommandBuffer, __VA_ARGS__);

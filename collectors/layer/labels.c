@@ -79,7 +79,7 @@ static void name_object(vkp_device *device, uint32_t type, uint64_t handle, cons
     if (kind == VKP_OBJECT_KINDS || !name || !*name)
         return;
     vkp_object *object = vkp_object_find(device, kind, handle);
-    if (!object && kind == VKP_PIPELINES) /* its creation was deferred */
+    if (!object && kind == VKP_PIPELINES) /* of a kind whose creation we do not see */
         object = vkp_object_add(device, kind, handle, &(vkp_object){0});
     if (!object)
         return;

@@ -82,6 +82,8 @@ typedef struct vkp_device {
     pthread_mutex_t queue_lock;           /* for adding a queue */
     pthread_mutex_t sample_lock;          /* between finding a sample and taking a reference */
     vkp_handles scope_nodes;              /* GPU sections, by their CPU sections */
+    vkp_handles deferrals;                /* unfinished creations of pipelines, by operation */
+    pthread_mutex_t deferral_lock;
 
     vkp_ref waits[VKP_WAIT_COUNT];
     vkp_heap heaps[VK_MAX_MEMORY_HEAPS];

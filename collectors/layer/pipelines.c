@@ -3,9 +3,10 @@
  * objects. A pipeline's content is the sum of its stages' hashes, so it is the same whether it was
  * made whole, linked from libraries or bound as shader objects.
  */
+#include "collectors/layer/pipelines.h"
+
 #include "collectors/cpu/spans.h"
 #include "collectors/layer/chain.h"
-#include "collectors/layer/objects.h"
 #include "collectors/spirv/shaders.h"
 
 /* One call that makes pipelines of one kind. */
@@ -119,25 +120,40 @@ static uint64_t nv_tracing_content(vkp_device *device, const void *infos, uint32
     return hash_stages(device, info->pStages, info->stageCount);
 }
 
-/* A call is one sample, however many it makes: the driver does not say what each took. */
-static void record_compile(uint64_t start_ns, VkResult result)
+void vkp_compile_record(uint64_t start_ns)
 {
-    if (result != VK_OPERATION_DEFERRED_KHR)
-        vkp_span_record(vkp_ref_root(VKP_FAMILY_PIPELINE_COMPILE), start_ns, vkp_monotonic_ns());
+    vkp_span_record(vkp_ref_root(VKP_FAMILY_PIPELINE_COMPILE), start_ns, vkp_monotonic_ns());
 }
 
-/* After a failure, those that were not made are null. Deferred ones have no handle yet. */
+void vkp_pipeline_add(vkp_device *device, VkPipeline pipeline, const char *prefix, uint64_t content)
+{
+    vkp_object model = {.content = content};
+    vkp_object_name_by_content(&model, prefix);
+    vkp_object_add(device, VKP_PIPELINES, VKP_KEY(pipeline), &model);
+}
+
+/* After a failure, those that were not made are null. */
 static VkResult finish_creation(const creation *call, uint32_t count, const void *infos,
                                 const VkPipeline *pipelines, VkResult result)
 {
-    record_compile(call->start_ns, result);
-    for (uint32_t i = 0; i < count; i++) {
-        vkp_object model = {.content = call->content_of(call->device, infos, i)};
-        vkp_object_name_by_content(&model, call->prefix);
-        if (result != VK_OPERATION_DEFERRED_KHR)
-            vkp_object_add(call->device, VKP_PIPELINES, VKP_KEY(pipelines[i]), &model);
-    }
+    vkp_compile_record(call->start_ns);
+    for (uint32_t i = 0; i < count; i++)
+        vkp_pipeline_add(call->device, pipelines[i], call->prefix,
+                         call->content_of(call->device, infos, i));
     return result;
+}
+
+static void defer_creation(const creation *call, uint32_t count, const void *infos,
+                           const VkPipeline *pipelines, VkDeferredOperationKHR operation)
+{
+    vkp_deferral *deferral = malloc(sizeof *deferral + count * sizeof *deferral->contents);
+    if (!deferral)
+        return;
+    *deferral = (vkp_deferral){call->prefix, pipelines, count};
+    for (uint32_t i = 0; i < count; i++)
+        deferral->contents[i] = call->content_of(call->device, infos, i);
+    if (!vkp_handles_add(&call->device->deferrals, VKP_KEY(operation), deferral))
+        free(deferral);
 }
 
 VkResult vkp_hook_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
@@ -171,7 +187,10 @@ VkResult vkp_hook_CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperat
     creation call = {vkp_device_of(handle), "ray tracing", tracing_content, vkp_monotonic_ns()};
     VkResult result = call.device->next.CreateRayTracingPipelinesKHR(handle, deferred, cache, count,
                                                                      infos, allocator, pipelines);
-    return finish_creation(&call, count, infos, pipelines, result);
+    if (result != VK_OPERATION_DEFERRED_KHR)
+        return finish_creation(&call, count, infos, pipelines, result);
+    defer_creation(&call, count, infos, pipelines, deferred);
+    return result;
 }
 
 VkResult vkp_hook_CreateRayTracingPipelinesNV(VkDevice handle, VkPipelineCache cache,
@@ -232,7 +251,7 @@ VkResult vkp_hook_CreateShadersEXT(VkDevice handle, uint32_t count,
     vkp_device *device = vkp_device_of(handle);
     uint64_t start_ns = vkp_monotonic_ns();
     VkResult result = device->next.CreateShadersEXT(handle, count, infos, allocator, shaders);
-    record_compile(start_ns, result);
+    vkp_compile_record(start_ns);
     for (uint32_t i = 0; i < count; i++) {
         if (shaders[i])
             add_shader_object(device, &infos[i], shaders[i]);

@@ -1,6 +1,9 @@
 #include "collectors/layer/waits.h"
 
 #include "collectors/cpu/spans.h"
+#include "collectors/layer/polling.h"
+
+#include <time.h>
 
 void vkp_waits_init(vkp_device *device)
 {
@@ -24,6 +27,31 @@ VkResult vkp_wait_end(vkp_device *device, vkp_wait wait, uint64_t start_ns, VkRe
     return collect_after(device, result);
 }
 
+static uint64_t thread_cpu_ns(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (uint64_t)used.tv_sec * VKP_SECOND_NS + (uint64_t)used.tv_nsec;
+}
+
+static __thread __attribute__((tls_model("initial-exec"))) vkp_polling polling;
+
+static void note_poll(vkp_device *device, vkp_wait wait, uint64_t object, bool is_done)
+{
+    if (is_done && polling.object != object)
+        return;
+    uint64_t now_ns = vkp_monotonic_ns();
+    uint64_t start_ns = vkp_polling_note(&polling, object, is_done, now_ns, thread_cpu_ns);
+    if (start_ns && vkp_gpu_is_live(&device->gpu))
+        vkp_span_record(device->waits[wait], start_ns, now_ns);
+}
+
+static VkResult end_poll(vkp_device *device, vkp_wait wait, uint64_t object, VkResult result)
+{
+    note_poll(device, wait, object, result <= VK_SUCCESS);
+    return collect_after(device, result);
+}
+
 #define WAIT(may_wait, wait, name, handle, ...)              \
     vkp_device *device = vkp_device_of(handle);              \
     uint64_t start_ns = (may_wait) ? vkp_monotonic_ns() : 0; \
@@ -32,12 +60,21 @@ VkResult vkp_wait_end(vkp_device *device, vkp_wait wait, uint64_t start_ns, VkRe
 VkResult vkp_hook_WaitForFences(VkDevice handle, uint32_t count, const VkFence *fences,
                                 VkBool32 all, uint64_t timeout)
 {
-    WAIT(timeout, VKP_WAIT_FENCE, WaitForFences, handle, count, fences, all, timeout);
+    vkp_device *device = vkp_device_of(handle);
+    uint64_t start_ns = timeout ? vkp_monotonic_ns() : 0;
+    VkResult result = device->next.WaitForFences(handle, count, fences, all, timeout);
+    return timeout ? vkp_wait_end(device, VKP_WAIT_FENCE, start_ns, result)
+                   : end_poll(device, VKP_WAIT_FENCE, VKP_KEY(count ? *fences : 0), result);
 }
 
 VkResult vkp_hook_WaitSemaphores(VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout)
 {
-    WAIT(timeout, VKP_WAIT_SEMAPHORE, WaitSemaphores, handle, info, timeout);
+    vkp_device *device = vkp_device_of(handle);
+    uint64_t start_ns = timeout ? vkp_monotonic_ns() : 0;
+    VkResult result = device->next.WaitSemaphores(handle, info, timeout);
+    return timeout ? vkp_wait_end(device, VKP_WAIT_SEMAPHORE, start_ns, result)
+                   : end_poll(device, VKP_WAIT_SEMAPHORE,
+                              VKP_KEY(info->semaphoreCount ? *info->pSemaphores : 0), result);
 }
 
 VkResult vkp_hook_QueueWaitIdle(VkQueue handle)
@@ -86,12 +123,19 @@ VkResult vkp_hook_GetQueryPoolResults(VkDevice handle, VkQueryPool pool, uint32_
 VkResult vkp_hook_GetFenceStatus(VkDevice handle, VkFence fence)
 {
     vkp_device *device = vkp_device_of(handle);
-    return collect_after(device, device->next.GetFenceStatus(handle, fence));
+    return end_poll(device, VKP_WAIT_FENCE, VKP_KEY(fence),
+                    device->next.GetFenceStatus(handle, fence));
 }
 
+/* A poll of a counter succeeds when the counter has moved. */
 VkResult vkp_hook_GetSemaphoreCounterValue(VkDevice handle, VkSemaphore semaphore, uint64_t *value)
 {
     vkp_device *device = vkp_device_of(handle);
-    return vkp_gpu_check(&device->gpu,
-                         device->next.GetSemaphoreCounterValue(handle, semaphore, value));
+    static __thread __attribute__((tls_model("initial-exec"))) uint64_t last_value;
+    VkResult result = device->next.GetSemaphoreCounterValue(handle, semaphore, value);
+    if (result == VK_SUCCESS) {
+        note_poll(device, VKP_WAIT_SEMAPHORE, VKP_KEY(semaphore), *value != last_value);
+        last_value = *value;
+    }
+    return vkp_gpu_check(&device->gpu, result);
 }

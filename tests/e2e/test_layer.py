@@ -2,13 +2,16 @@
 
 import json
 import re
+from xml.etree import ElementTree
 
 import pytest
 
-from gpu_runs import INSTALLED_LAYER, SCENES, Measured
-from harness import BUILT, CONDA, DRIVERS, PREFIX, ROOT, run
+from gpu_runs import INSTALLED_LAYER, SCENES, Measured, validated
+from harness import BUILT, CONDA, CURRENT_LAVAPIPE, DRIVERS, PREFIX, ROOT, eventually, run
 from servers import serve
+from shader_tools import RUN_SHADERS, STAGES, compiled
 
+HABITS = BUILT / "tests/programs/layer/habits"
 LIBRARY = PREFIX / "lib/libVkLayer_vkpulse.so"
 MANIFEST = PREFIX / "share/vulkan/implicit_layer.d/VkLayer_vkpulse.json"
 
@@ -75,6 +78,53 @@ def test_a_vulkan_1_0_program_s_device_is_the_one_that_vulkaninfo_sees(tmp_path,
     assert info.labels["driver"].startswith(summary["driverName"])
 
 
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_a_program_that_leaves_its_devices_to_their_instances_can_make_more(tmp_path, driver):
+    assert Measured(tmp_path, HABITS, "forgets_devices", env=driver).commands("submit") == 13
+
+
+def test_spinning_on_a_fence_is_waiting(tmp_path):
+    def settled():
+        """A busy machine may finish the work before the first poll, or break a spin."""
+        measured = Measured(tmp_path, HABITS, "spins_on_a_fence")
+        [[spun_ns]] = measured.printed("spun")
+        waited = measured.metrics.sum("vkpulse_vulkan_wait_seconds_total", call="fence")
+        return waited == pytest.approx(spun_ns / 1e9, rel=0.25)
+
+    eventually(settled)
+
+
+@pytest.mark.extra
+def test_ray_tracing_is_timed_by_pipeline_and_its_builds_as_such(tmp_path):
+    words, shaders = STAGES["rays"]
+    bare, measured = validated(tmp_path, RUN_SHADERS, *words, "submits=3",
+                               *(compiled(tmp_path, name) for name in shaders),
+                               env=CURRENT_LAVAPIPE)
+    assert measured.result.stdout.splitlines()[-1] == bare.stdout.splitlines()[-1]
+    timed = measured.by_section("duration_seconds_count")
+    [rays] = [name for name in timed if re.fullmatch("ray tracing [0-9a-f]{12}", name)]
+    assert measured.node(rays, "gpu_pipelines")["calls"] == measured.commands("trace") == 3
+    assert timed["build"] >= 1 and measured.commands("build") == 2
+
+
+@pytest.mark.parametrize("compiler", [["gcc", "-xc"], ["g++", "-xc++"]], ids=["c", "c++"])
+@pytest.mark.parametrize("flag", ["-lvkpulse", "-DVKP_DISABLE"])
+def test_the_header_may_precede_volk_and_finds_the_loader_even_when_disabled(tmp_path, compiler,
+                                                                             flag):
+    source = """
+        #include <vkpulse/vulkan.h>
+        #define VOLK_IMPLEMENTATION
+        #include <volk.h>
+        int main(void) {
+            volkInitializeCustom(vkp_vulkan_loader(NULL));
+            return volkGetInstanceVersion() < VK_API_VERSION_1_1;
+        }"""
+    run(*compiler, "-Wall", "-Wextra", "-Wpedantic", "-Werror", f"-I{PREFIX}/include", "-",
+        f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib", flag, "-o", tmp_path / "program",
+        input=source)
+    run(tmp_path / "program")
+
+
 @pytest.mark.parametrize("compiler", [["gcc", "-xc"], ["clang", "-xc++"]], ids=["c", "c++"])
 def test_the_header_compiles_and_leaves_nothing_when_disabled(tmp_path, compiler):
     source = """
@@ -105,3 +155,12 @@ def test_our_declarations_and_hooks_match_the_current_headers(tmp_path):
                        r"|Execute)|QueueSubmit)\w*)\)", header)
     assert len(forms) > 50
     assert set(forms) - set(declared.split()) == set()
+
+    registry = ElementTree.parse(CONDA / "share/vulkan/registry/vk.xml")
+    aliases = {command.get("name") for command in registry.iterfind("commands/command[@alias]")
+               if command.get("alias") in declared.split()}
+    extensions = dict(re.findall(r"(vk\w+) (VK_\w+)", declared))
+    assert set(extensions) == aliases
+    for alias, extension in extensions.items():
+        assert registry.find(f".//extension[@name='{extension}']//command[@name='{alias}']") \
+            is not None

@@ -14,7 +14,7 @@
 #define X(name, ...) SAME_TYPE(PFN_vk##name, typeof(((vkp_next *)0)->name));
 VKP_WORK_HOOKS(X)
 #undef X
-#define X(name, alias) SAME_TYPE(PFN_vk##name, PFN_vk##alias);
+#define X(name, alias, extension) SAME_TYPE(PFN_vk##name, PFN_vk##alias);
 VKP_ALIASES(X)
 #undef X
 #endif
@@ -46,7 +46,7 @@ int main(void)
     SHOW_FIELD(VkShaderCreateInfoEXT, pSpecializationInfo);
     SHOW_FIELD(VkPipelineCreateFlags2CreateInfoKHR, flags);
 #define HOOKED(name, ...) puts("vk" #name);
-#define ALIASED(name, alias) HOOKED(alias)
+#define ALIASED(name, alias, extension) puts("vk" #alias " " #extension);
     VKP_WORK_HOOKS(HOOKED)
     VKP_DEVICE_HOOKS(HOOKED)
     VKP_ALIASES(ALIASED)

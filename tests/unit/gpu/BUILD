@@ -13,6 +13,7 @@ vkp_library(
         "fake.h",
         "program.h",
     ],
+    visibility = ["//tests/unit:__subpackages__"],
     deps = [
         "//collectors/layer",
         "//tests/unit:test",

@@ -1,0 +1,60 @@
+/*
+ * Deferred operations that make pipelines. The program may free its array of handles as soon as it
+ * learns that one is complete, so each call that can tell it so reads the array before it returns.
+ */
+#include "collectors/layer/pipelines.h"
+
+static bool makes_pipelines(vkp_device *device, VkDeferredOperationKHR operation)
+{
+    return vkp_handles_get(&device->deferrals, VKP_KEY(operation));
+}
+
+/* It stays listed until it has been read, so any other thread that comes here waits for that. */
+static void settle(vkp_device *device, VkDeferredOperationKHR operation)
+{
+    if (!makes_pipelines(device, operation) ||
+        device->next.GetDeferredOperationResultKHR(device->gpu.handle, operation) == VK_NOT_READY)
+        return;
+    pthread_mutex_lock(&device->deferral_lock);
+    const vkp_deferral *deferral = vkp_handles_get(&device->deferrals, VKP_KEY(operation));
+    for (uint32_t i = 0; deferral && i < deferral->count; i++)
+        vkp_pipeline_add(device, deferral->pipelines[i], deferral->prefix, deferral->contents[i]);
+    free(vkp_handles_remove(&device->deferrals, VKP_KEY(operation)));
+    pthread_mutex_unlock(&device->deferral_lock);
+}
+
+VkResult vkp_hook_DeferredOperationJoinKHR(VkDevice handle, VkDeferredOperationKHR operation)
+{
+    vkp_device *device = vkp_device_of(handle);
+    uint64_t start_ns = makes_pipelines(device, operation) ? vkp_monotonic_ns() : 0;
+    VkResult result = device->next.DeferredOperationJoinKHR(handle, operation);
+    if (start_ns)
+        vkp_compile_record(start_ns);
+    settle(device, operation);
+    return result;
+}
+
+VkResult vkp_hook_GetDeferredOperationResultKHR(VkDevice handle, VkDeferredOperationKHR operation)
+{
+    vkp_device *device = vkp_device_of(handle);
+    VkResult result = device->next.GetDeferredOperationResultKHR(handle, operation);
+    settle(device, operation);
+    return result;
+}
+
+uint32_t vkp_hook_GetDeferredOperationMaxConcurrencyKHR(VkDevice handle,
+                                                        VkDeferredOperationKHR operation)
+{
+    vkp_device *device = vkp_device_of(handle);
+    uint32_t threads = device->next.GetDeferredOperationMaxConcurrencyKHR(handle, operation);
+    settle(device, operation);
+    return threads;
+}
+
+void vkp_hook_DestroyDeferredOperationKHR(VkDevice handle, VkDeferredOperationKHR operation,
+                                          const VkAllocationCallbacks *allocator)
+{
+    vkp_device *device = vkp_device_of(handle);
+    free(vkp_handles_remove(&device->deferrals, VKP_KEY(operation)));
+    device->next.DestroyDeferredOperationKHR(handle, operation, allocator);
+}

@@ -35,6 +35,7 @@ static void end_frame(vkp_device *device, VkSwapchainKHR swapchain, uint64_t now
 VkResult vkp_hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
 {
     vkp_device *device = vkp_device_of(handle);
+    vkp_waits_note_presenter(device);
     uint64_t start_ns = vkp_monotonic_ns();
     VkResult result = vkp_wait_end(device, VKP_WAIT_PRESENT, start_ns,
                                    device->next.QueuePresentKHR(handle, info));

@@ -20,10 +20,38 @@ static VkResult collect_after(vkp_device *device, VkResult result)
     return result;
 }
 
+static __thread __attribute__((tls_model("initial-exec"))) bool thread_presents;
+
+/* What vkp_recent_commands is in a thread that has never recorded. */
+static const vkp_commands *no_commands;
+
+__attribute__((constructor(101))) static void on_load(void)
+{
+    no_commands = vkp_recent_commands;
+}
+
+void vkp_waits_note_presenter(vkp_device *device)
+{
+    thread_presents = true;
+    if (!VKP_LOAD(device->presents))
+        VKP_STORE(device->presents, true);
+}
+
+/*
+ * DXVK and vkd3d keep threads that do nothing but wait for each submit and each present, whatever
+ * holds the frames back. So where there are frames, only the threads that make them count.
+ */
+static void record(vkp_device *device, vkp_wait wait, uint64_t start_ns, uint64_t end_ns)
+{
+    if (vkp_gpu_is_live(&device->gpu) &&
+        (thread_presents || vkp_recent_commands != no_commands || !VKP_LOAD(device->presents)))
+        vkp_span_record(device->waits[wait], start_ns, end_ns);
+}
+
 VkResult vkp_wait_end(vkp_device *device, vkp_wait wait, uint64_t start_ns, VkResult result)
 {
-    if (start_ns && vkp_gpu_is_live(&device->gpu))
-        vkp_span_record(device->waits[wait], start_ns, vkp_monotonic_ns());
+    if (start_ns)
+        record(device, wait, start_ns, vkp_monotonic_ns());
     return collect_after(device, result);
 }
 
@@ -42,8 +70,8 @@ static void note_poll(vkp_device *device, vkp_wait wait, uint64_t object, bool i
         return;
     uint64_t now_ns = vkp_monotonic_ns();
     uint64_t start_ns = vkp_polling_note(&polling, object, is_done, now_ns, thread_cpu_ns);
-    if (start_ns && vkp_gpu_is_live(&device->gpu))
-        vkp_span_record(device->waits[wait], start_ns, now_ns);
+    if (start_ns)
+        record(device, wait, start_ns, now_ns);
 }
 
 static VkResult end_poll(vkp_device *device, vkp_wait wait, uint64_t object, VkResult result)
@@ -90,6 +118,7 @@ VkResult vkp_hook_DeviceWaitIdle(VkDevice handle)
 VkResult vkp_hook_AcquireNextImageKHR(VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout,
                                       VkSemaphore semaphore, VkFence fence, uint32_t *index)
 {
+    vkp_waits_note_presenter(vkp_device_of(handle));
     WAIT(timeout, VKP_WAIT_ACQUIRE, AcquireNextImageKHR, handle, swapchain, timeout, semaphore,
          fence, index);
 }
@@ -97,6 +126,7 @@ VkResult vkp_hook_AcquireNextImageKHR(VkDevice handle, VkSwapchainKHR swapchain,
 VkResult vkp_hook_AcquireNextImage2KHR(VkDevice handle, const VkAcquireNextImageInfoKHR *info,
                                        uint32_t *index)
 {
+    vkp_waits_note_presenter(vkp_device_of(handle));
     WAIT(info->timeout, VKP_WAIT_ACQUIRE, AcquireNextImage2KHR, handle, info, index);
 }
 

@@ -1,6 +1,8 @@
 /* The fake driver under a layer that offers aliases, deferred ray tracing, and slow objects. */
 #include "tests/unit/gpu/program.h"
 
+#include <pthread.h>
+
 static struct {
     int core_calls, alias_calls;
     VkPipeline *deferred;
@@ -177,12 +179,45 @@ static void each_way_to_spin_is_one_wait_and_a_few_polls_are_none(void)
     assert_spin_waits(poll_counter, "semaphore");
 }
 
+static void *wait_for_fence(void *device)
+{
+    vkWaitForFences(device, 1, &(VkFence){(VkFence)8}, VK_TRUE, UINT64_MAX);
+    return NULL;
+}
+
+static void *record_and_wait(void *taken_over)
+{
+    program = *(struct program *)taken_over;
+    ended(primary(0));
+    return wait_for_fence(program.device);
+}
+
+static uint64_t waits_after_thread(void *(*function)(void *), void *argument)
+{
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, function, argument), 0);
+    pthread_join(thread, NULL);
+    return waits_after(NULL, 0, "fence");
+}
+
+static void once_there_are_frames_a_thread_that_only_waits_does_not_count(void)
+{
+    start_with_extension(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+    assert_int_equal(waits_after_thread(wait_for_fence, program.device), 1);
+    vkQueuePresentKHR(program.queue, &(VkPresentInfoKHR){0});
+    assert_int_equal(waits_after_thread(wait_for_fence, program.device), 1);
+    assert_int_equal(waits_after_thread(record_and_wait, &program), 2);
+    wait_for_fence(program.device);
+    assert_int_equal(waits_after(NULL, 0, "fence"), 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(an_alias_is_called_only_if_its_extension_is_on),
         ISOLATED_TEST(a_deferred_pipeline_has_the_name_of_a_direct_one_and_its_joins_are_compiles),
         ISOLATED_TEST(each_way_to_spin_is_one_wait_and_a_few_polls_are_none),
+        ISOLATED_TEST(once_there_are_frames_a_thread_that_only_waits_does_not_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from gpu_runs import SCENES
-from gpu_workloads import BLUR, PLACEBO, VKCUBE, ZINK, ffmpeg, without_rates
+from gpu_workloads import BLUR, PLACEBO, VKCUBE, ZINK, ffmpeg, frames_on, without_rates
 from harness import CURRENT_LAVAPIPE, LAVAPIPE, SWIFTSHADER
 from shader_workloads import MODES, unharmed
 from sweep_workloads import HERE, LLAMA, PROGRAMS, every_driver, llama_bench  # noqa: F401
@@ -35,7 +35,7 @@ def test_opengl_on_zink_draws_the_reference_pixels(tmp_path, display, mode):
 @pytest.mark.parametrize("driver", [LAVAPIPE, SWIFTSHADER], ids=["lavapipe", "swiftshader"])
 @pytest.mark.parametrize("filters", [BLUR, PLACEBO], ids=["blur", "libplacebo"])
 def test_debian_s_ffmpeg(tmp_path, driver, filters, mode):
-    unharmed(tmp_path, ffmpeg(filters), driver, mode)
+    unharmed(tmp_path, ffmpeg(filters), driver, mode, frames_on(driver))
 
 
 def test_current_ffmpeg_s_shader_objects(tmp_path, mode):

@@ -171,6 +171,14 @@ def test_ray_tracing_is_reported_as_not_sampled(tmp_path, server):
         dict.fromkeys(expected, ["sampled_rays"])
 
 
+@pytest.mark.extra
+def test_a_device_that_generates_commands_keeps_its_own_pipelines(server, alu):
+    run_shaders("extension=VK_EXT_device_generated_commands", alu, env=CURRENT_LAVAPIPE,
+                under=in_mode("exact"))
+    shader = shaders_of(server)["alu.comp"]
+    assert reasons(shader) == ["pipeline"] and "executed" not in shader
+
+
 def test_totals_stay_right_under_a_small_limit_on_series(tmp_path, server):
     run_shaders(*(compiled(tmp_path, name) for name in STAGES["tessellation"][1]), env={},
                 under=in_mode("exact"))

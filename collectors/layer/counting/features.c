@@ -163,11 +163,18 @@ static bool can_have_addresses(vkp_counting_device *counting, const VkDeviceCrea
             has_extension(device, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME));
 }
 
+/* Generated commands name the pipeline that is bound (02912), which must then not be a twin. */
+static bool generates_commands(const VkDeviceCreateInfo *info)
+{
+    return is_enabled(info, "VK_EXT_device_generated_commands") ||
+           is_enabled(info, "VK_NV_device_generated_commands");
+}
+
 void vkp_counting_request_features(vkp_counting_device *counting, VkDeviceCreateInfo *info,
                                    vkp_arena *arena)
 {
-    counting->problem = VKP_SPIRV_FEATURES;
-    if (!can_have_addresses(counting, info))
+    counting->problem = generates_commands(info) ? VKP_SPIRV_PIPELINE : VKP_SPIRV_FEATURES;
+    if (generates_commands(info) || !can_have_addresses(counting, info))
         return;
 
     /* With the memory model on, even a module without it needs this for its atomics (06265). */

@@ -100,7 +100,7 @@ static void create_device(rig *self)
     } objects = {{.sType = 1000482000 /* SHADER_OBJECT_FEATURES_EXT */}, true};
     if (self->options.objects)
         request(&wanted, "VK_EXT_shader_object", &objects);
-    request(&wanted, NULL, &core12);
+    request(&wanted, self->options.extension, &core12);
     request(&wanted, NULL, &core13);
     if (self->options.meshes)
         request(&wanted, VK_EXT_MESH_SHADER_EXTENSION_NAME, &meshes);

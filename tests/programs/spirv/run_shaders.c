@@ -5,6 +5,7 @@
  *
  *   count=subgroups|alone     count through the C API, with subgroups or without
  *   preset=N                  start the API's counters at N, and take that off afterwards
+ *   extension=NAME            enable one more device extension
  *   stores=1                  let every stage write to memory
  *   route=inline|libraries|objects    how the code reaches the driver, if not as modules
  *   size=N constant=N         workgroups, instances or rays; the push constant
@@ -141,11 +142,13 @@ int main(int count, char **arguments)
                       : is_set_to("route", "objects")   ? RIG_OBJECTS
                                                         : RIG_MODULES;
     rig device;
-    rig_open(&device, &(rig_options){.addresses = *setting("count") || number("stores", 0),
-                                     .rays = stages & VK_SHADER_STAGE_RAYGEN_BIT_KHR,
-                                     .meshes = stages & VK_SHADER_STAGE_MESH_BIT_EXT,
-                                     .libraries = route == RIG_INLINE || route == RIG_LIBRARIES,
-                                     .objects = route == RIG_OBJECTS});
+    rig_open(&device,
+             &(rig_options){.addresses = *setting("count") || number("stores", 0),
+                            .rays = stages & VK_SHADER_STAGE_RAYGEN_BIT_KHR,
+                            .meshes = stages & VK_SHADER_STAGE_MESH_BIT_EXT,
+                            .libraries = route == RIG_INLINE || route == RIG_LIBRARIES,
+                            .objects = route == RIG_OBJECTS,
+                            .extension = *setting("extension") ? setting("extension") : NULL});
     for (uint32_t i = 0; *setting("count") && i < shader_count; i++)
         counters[i] = rewrite(&device, i, &shaders[i]);
 

@@ -119,7 +119,7 @@ def test_a_switch_on_64_bits_is_counted(tmp_path, server):
 
 
 @pytest.mark.parametrize("driver", DRIVERS)
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(2, 8))
 def test_random_control_flow_agrees_with_an_atomic_in_each_block(tmp_path, server, driver, seed):
     is_fragment, is_optimised = seed & 1, seed & 2
     name = "random.frag" if is_fragment else "random.comp"

@@ -49,7 +49,8 @@ static void flatten_sections(vkp_tree *flat, vkp_node **rows, const vkp_node *to
         if (!(rows[node->index] = row))
             return;
         vkp_timing timing = node->timing ? *node->timing : (vkp_timing){0};
-        if (is_recursive(rows, node, top)) {
+        bool recurses = is_recursive(rows, node, top);
+        if (recurses) {
             timing.total_ns = 0;
             timing.window = (vkp_window){.calls_per_frame = timing.window.calls_per_frame};
         }
@@ -60,6 +61,10 @@ static void flatten_sections(vkp_tree *flat, vkp_node **rows, const vkp_node *to
         if (is_further_path)
             row->timing->window.frame_min_ns = row->timing->window.frame_max_ns = 0;
         vkp_tree_add_values(flat, row, node->values, node->value_count);
+        if (recurses && node->family == VKP_FAMILY_GPU_SECTION &&
+            row->value_count > VKP_GPU_SECTION_UNTIMED_NS)
+            row->values[VKP_GPU_SECTION_UNTIMED_NS] -=
+                vkp_node_value(node, VKP_GPU_SECTION_UNTIMED_NS);
     }
 }
 

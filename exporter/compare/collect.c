@@ -1,6 +1,7 @@
 /* Reduces a run to the measures that are compared. */
 #include "exporter/compare/comparison.h"
 #include "exporter/formats/formats.h"
+#include "exporter/formats/scaling.h"
 #include "exporter/formats/titles.h"
 #include "profile/names.h"
 
@@ -65,11 +66,6 @@ static bool has_calls(const vkp_node *node)
     return node->timing && node->timing->calls;
 }
 
-static double executions(const vkp_node *node)
-{
-    return (double)node->timing->calls + (double)vkp_node_value(node, VKP_GPU_SECTION_UNTIMED);
-}
-
 /*
  * Whether a section runs with the frames. Loading does not, nor does a thread with a timer of its
  * own: their time per frame would depend on the length of the run, or on the frame rate.
@@ -90,12 +86,12 @@ static vkp_observation observation_of(const collecting *state, const vkp_node *n
                             .factors[VKP_PER_CALL] = 1};
     if (follows_frames(node->timing, state->frames)) {
         /* The frame that is open at either end of a run has calls, but is not counted. */
-        double rate = executions(node) / state->frames, whole = round(rate);
+        double rate = vkp_node_executions(node) / state->frames, whole = round(rate);
         seen.factors[VKP_PER_FRAME] =
             fabs(rate - whole) <= 2 * whole / state->frames ? whole : rate;
     }
-    seen.share = ratio(seen.mean.value * executions(node), kind_ns);
-    seen.weight = ratio(seen.mean.value * executions(node), state->whole_ns);
+    seen.share = ratio(seen.mean.value * vkp_node_executions(node), kind_ns);
+    seen.weight = ratio(seen.mean.value * vkp_node_executions(node), state->whole_ns);
     return seen;
 }
 

@@ -1,5 +1,7 @@
 #include "exporter/formats/causes.h"
 
+#include "exporter/formats/scaling.h"
+
 #include <sys/param.h>
 
 typedef struct search {
@@ -11,7 +13,7 @@ typedef struct search {
 
 static uint64_t self_ns(const vkp_node *node)
 {
-    return node && node->timing ? node->timing->self_ns : 0;
+    return node->timing ? node->timing->self_ns : 0;
 }
 
 static double excess_ns(const struct vkp_cause *cause)
@@ -32,11 +34,22 @@ static void insert(vkp_causes *causes, struct vkp_cause cause)
 }
 
 /* `whole` is the same node in the app's tree, or NULL. */
+static uint64_t usual_ns(const search *state, const vkp_node *node, const vkp_node *whole)
+{
+    if (!node->timing || !whole || !whole->timing || !state->other_frames)
+        return 0;
+    uint64_t elsewhere_ns = self_ns(whole) - MIN(self_ns(node), self_ns(whole));
+    double calls = (double)node->timing->calls, other_calls = (double)whole->timing->calls - calls;
+    if (!vkp_node_untimed_ns(whole) || other_calls <= 0)
+        return elsewhere_ns / state->other_frames;
+    /* Being among the timed executions makes none slow: compare with as many, up to a frame's. */
+    double in_a_frame = (vkp_node_executions(whole) - calls) / (double)state->other_frames;
+    return (uint64_t)MIN((double)elsewhere_ns / other_calls * MIN(calls, in_a_frame), 0x1p63);
+}
+
 static void consider(search *state, const vkp_node *node, const vkp_node *whole)
 {
-    uint64_t elsewhere_ns = self_ns(whole) - MIN(self_ns(node), self_ns(whole));
-    struct vkp_cause cause = {node, self_ns(node),
-                              state->other_frames ? elsewhere_ns / state->other_frames : 0};
+    struct vkp_cause cause = {node, self_ns(node), usual_ns(state, node, whole)};
     if (excess_ns(&cause) > state->least_excess_ns)
         insert(&state->found, cause);
     VKP_FOR_EACH_CHILD (child, node)

@@ -1,5 +1,6 @@
 #include "exporter/terminal/outline.h"
 
+#include "exporter/formats/scaling.h"
 #include "exporter/formats/titles.h"
 #include "profile/listing.h"
 #include "profile/names.h"
@@ -25,21 +26,26 @@ const char *vkp_order_name(vkp_order order)
     return names[order];
 }
 
-static double rank_of(const vkp_node *node, vkp_order order)
+static const vkp_timing *timing_of(const vkp_node *node)
 {
     static const vkp_timing none;
-    const vkp_timing *timing = node->timing ? node->timing : &none;
-    double untimed_ns = (double)vkp_node_untimed_ns(node), total_ns = (double)timing->total_ns;
+    return node->timing ? node->timing : &none;
+}
+
+static double rank_of(const vkp_node *node, vkp_order order, bool flat)
+{
+    const vkp_timing *timing = timing_of(node);
     switch (order) {
     case VKP_BY_TOTAL:
         /* A section that is still open, such as `main`, has no time yet, and holds the rest. */
-        return !timing->calls && node->first_child ? INFINITY : total_ns + untimed_ns;
+        return !timing->calls && node->first_child ? INFINITY
+                                                   : vkp_node_scaled_ns(node, false, flat);
     case VKP_BY_SELF:
-        return (double)timing->self_ns * (total_ns > 0 ? 1 + untimed_ns / total_ns : 1);
+        return vkp_node_scaled_ns(node, true, flat);
     case VKP_BY_CALLS:
-        return (double)timing->calls;
+        return vkp_node_executions(node);
     case VKP_BY_MEAN:
-        return timing->calls ? total_ns / (double)timing->calls : 0;
+        return timing->calls ? (double)timing->total_ns / (double)timing->calls : 0;
     case VKP_BY_P99:
         return vkp_timing_quantile_ns(timing, 0.99);
     case VKP_BY_MAX:
@@ -98,8 +104,8 @@ static void add_children(const outlining *state, const vkp_row *parent, const ch
     vkp_buffer list = {0};
     for (const vkp_node *node = parent->node->first_child; node;
          node = options->by_path ? vkp_node_next(node, parent->node) : node->next_sibling) {
-        if (options->by_path ? rank_of(node, VKP_BY_SELF) > 0 : is_shown(state, node, filter))
-            vkp_buffer_add(&list, &(candidate){node, rank_of(node, options->order)},
+        if (options->by_path ? timing_of(node)->self_ns > 0 : is_shown(state, node, filter))
+            vkp_buffer_add(&list, &(candidate){node, rank_of(node, options->order, options->flat)},
                            sizeof(candidate));
     }
     candidate *children = (candidate *)list.data;

@@ -75,11 +75,4 @@ static inline vkp_row *vkp_outline_row(const vkp_outline *outline, size_t index)
     return (vkp_row *)outline->rows.data + index;
 }
 
-/* The estimated time of a GPU node's executions that have no sample. */
-static inline uint64_t vkp_node_untimed_ns(const vkp_node *node)
-{
-    bool is_gpu = node->family == VKP_FAMILY_GPU_SECTION || node->family == VKP_FAMILY_GPU_PIPELINE;
-    return is_gpu ? vkp_node_value(node, VKP_GPU_SECTION_UNTIMED_NS) : 0;
-}
-
 #endif

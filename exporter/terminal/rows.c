@@ -1,5 +1,6 @@
 #include "exporter/terminal/rows.h"
 
+#include "exporter/formats/scaling.h"
 #include "exporter/formats/titles.h"
 #include "exporter/terminal/style.h"
 #include "profile/bound/bound.h"
@@ -14,6 +15,8 @@ static const struct column {
     {"share", 7}, {"calls", 9},      {"total", 9}, {"estimate", 9}, {"self", 9},
     {"mean", 9},  {"per frame", 10}, {"p99", 9},   {"max", 9},
 };
+
+static const vkp_figure none = {"-"};
 
 static uint64_t frames_of(const vkp_app *app)
 {
@@ -71,31 +74,45 @@ void vkp_row_print_heading(vkp_buffer *out, const vkp_layout *layout)
     vkp_buffer_add_text(out, "  name");
 }
 
-static vkp_figure cell_of(const vkp_row *row, vkp_column column, bool flat)
+/* The columns that stand for all executions, timed or not. An estimate gets a tilde. */
+static vkp_figure scaled_cell_of(const vkp_row *row, vkp_column column, const vkp_layout *layout)
 {
-    static const vkp_figure none = {"-"};
-    const vkp_timing *timing = row->node->timing;
-    double untimed_ns = (double)vkp_node_untimed_ns(row->node);
-    double total_ns = timing ? (double)timing->total_ns : 0;
+    const vkp_node *node = row->node;
+    bool self = column == VKP_COLUMN_SHARE && layout->flat && row->kind == VKP_ROW_NODE;
+    double ns = vkp_node_scaled_ns(node, self, layout->flat && !layout->with_paths);
+    uint64_t timed_ns = !node->timing ? 0 : self ? node->timing->self_ns : node->timing->total_ns;
+    uint64_t whole = column == VKP_COLUMN_SHARE ? row->app->elapsed_ns : frames_of(row->app);
+    bool is_exact = ns == (double)timed_ns;
     if (column == VKP_COLUMN_ESTIMATE)
-        return untimed_ns > 0 ? vkp_duration_figure(total_ns + untimed_ns) : none;
+        return is_exact ? none : vkp_duration_figure(ns);
+    if (!whole || (is_exact && !(node->timing && node->timing->calls)))
+        return none;
+    vkp_figure figure = column == VKP_COLUMN_SHARE ? vkp_share_figure(ns / (double)whole)
+                                                   : vkp_duration_figure(ns / (double)whole);
+    if (is_exact)
+        return figure;
+    vkp_figure marked;
+    snprintf(marked.text, sizeof marked.text, "~%.30s", figure.text);
+    return marked;
+}
+
+static vkp_figure cell_of(const vkp_row *row, vkp_column column, const vkp_layout *layout)
+{
+    const vkp_timing *timing = row->node->timing;
+    if (column == VKP_COLUMN_SHARE || column == VKP_COLUMN_ESTIMATE ||
+        column == VKP_COLUMN_PER_FRAME)
+        return scaled_cell_of(row, column, layout);
+    if (column == VKP_COLUMN_CALLS && vkp_node_executions(row->node) > 0)
+        return vkp_count_figure(vkp_node_executions(row->node));
     if (!timing || !timing->calls)
         return none;
-    double elapsed_ns = (double)row->app->elapsed_ns, frames = (double)frames_of(row->app);
-    double own_ns = flat && row->kind == VKP_ROW_NODE ? (double)timing->self_ns : total_ns;
     switch (column) {
-    case VKP_COLUMN_SHARE:
-        return elapsed_ns > 0 ? vkp_share_figure(own_ns / elapsed_ns) : none;
-    case VKP_COLUMN_CALLS:
-        return vkp_count_figure((double)timing->calls);
     case VKP_COLUMN_TOTAL:
-        return vkp_duration_figure(total_ns);
+        return vkp_duration_figure((double)timing->total_ns);
     case VKP_COLUMN_SELF:
         return row->kind == VKP_ROW_NODE ? vkp_duration_figure((double)timing->self_ns) : none;
     case VKP_COLUMN_MEAN:
-        return vkp_duration_figure(total_ns / (double)timing->calls);
-    case VKP_COLUMN_PER_FRAME:
-        return frames > 0 ? vkp_duration_figure(total_ns / frames) : none;
+        return vkp_duration_figure((double)timing->total_ns / (double)timing->calls);
     case VKP_COLUMN_P99:
         return vkp_duration_figure(vkp_timing_quantile_ns(timing, 0.99));
     default:
@@ -166,7 +183,7 @@ void vkp_row_print(vkp_buffer *out, const vkp_row *row, const vkp_layout *layout
         row->kind == VKP_ROW_NODE || (row->kind == VKP_ROW_GROUP && row->node->timing);
     for (int column = 0; row->kind != VKP_ROW_APP && column < VKP_COLUMNS; column++) {
         if (layout->columns >> column & 1)
-            add_cell(out, column, has_numbers ? cell_of(row, column, layout->flat).text : "");
+            add_cell(out, column, has_numbers ? cell_of(row, column, layout).text : "");
     }
     for (uint32_t depth = 0; depth < row->depth; depth++)
         vkp_buffer_add_text(out, "  ");

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from harness import VKPULSE, eventually, run, started
-from profiles import GAME, MS, PARTICLES, VERSION_1, app, by_path, node, saved, write
+from profiles import GAME, MS, PARTICLES, VERSION_1, app, by_path, node, saved, timing, write
 from servers import SCRIPTED, scripted, serve
 
 RUN = [VKPULSE, "run", "--no-serve"]
@@ -62,6 +62,37 @@ def test_partly_timed_gpu_work_is_ranked_by_its_estimate(tmp_path):
         node("sampled", [MS], untimed_calls=9, untimed_ns=9 * MS))]))
     assert [(row["name"], row["total"], row["estimate"]) for row in table(path)] == [
         ("sampled", "1.00 ms", "10.0 ms"), ("whole", "5.00 ms", "-")]
+
+
+@pytest.mark.parametrize("flags, expected", [
+    ([], [("blur", "100", "~40.0%", "400 ms", "~4.00 ms"),
+          ("  blur", "100", "~30.0%", "300 ms", "~3.00 ms"),
+          ("(untimed)", "90", "~9.0%", "90.0 ms", "~900 us")]),
+    (["--flat"], [("blur", "200", "~40.0%", "400 ms", "~4.00 ms"),
+                  ("(untimed)", "90", "~9.0%", "90.0 ms", "~900 us")])])
+def test_estimates_cover_all_calls_and_count_nothing_twice(tmp_path, flags, expected):
+    """One call in ten was timed. The rest lie in the remainder, with 90 ms of other work."""
+    def sampled(ns, *children):
+        return node("blur", [ns] * 10, *children, untimed_calls=90, untimed_ns=90 * ns)
+    path = write(tmp_path / "p.json", app(frames=timing([10 * MS] * 100), gpu_sections=[
+        node("gpu", None, sampled(4 * MS, sampled(3 * MS)), node("(untimed)", [5 * MS] * 90))]))
+    assert [tuple(row[key] for key in ("name", "calls", "share", "estimate", "per frame"))
+            for row in table(path, *flags)] == expected
+
+
+def test_a_slow_frame_is_not_blamed_on_a_pass_for_having_been_timed(tmp_path):
+    def passes(blur, shadows, **untimed):
+        return [node("gpu", None, node("blur", blur, **untimed), node("shadows", shadows))]
+    slow = {"number": 7, "end_unix_ns": 1, "duration_ns": 14 * MS, "complete": True,
+            "gpu_sections": passes([8 * MS], [5 * MS])}
+    path = write(tmp_path / "p.json", app(
+        frames=timing([10 * MS] * 99 + [14 * MS]),
+        gpu_sections=passes([8 * MS] * 10, [MS] * 99 + [5 * MS], untimed_calls=90,
+                            untimed_ns=720 * MS),
+        processes=[{"pid": 1, "running": False, "started_unix_ns": 1, "elapsed_ns": 10**9,
+                    "threads": [], "slow_frames": [slow]}]))
+    assert re.findall(r"(\S+ ms), usually (\S+ \w+) +GPU  (.*)", report(path).stdout) == [
+        ("5.00 ms", "1.00 ms", "shadows")]
 
 
 def test_a_saved_profile_converts_to_the_very_reports_of_its_run(tmp_path):

@@ -7,6 +7,7 @@
 #include "profile/folder.h"
 #include "profile/reader.h"
 
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -92,22 +93,49 @@ static void check_vulkan(examination *state, const vkp_probe *probe)
         check_device(state, &probe->devices[i]);
 }
 
-static bool layer_measures(void)
+/* -1 if the file system has no size of its own, or does not say. */
+static long long free_megabytes(const char *path)
 {
-    vkp_injection injection;
-    vkp_injection_init(&injection);
+    struct statvfs space;
+    int descriptor = open(path, O_PATH | O_CLOEXEC);
+    if (descriptor < 0)
+        return -1;
+    bool is_known = !fstatvfs(descriptor, &space) && space.f_blocks;
+    close(descriptor);
+    return is_known ? (long long)(space.f_bavail * space.f_frsize >> 20) : -1;
+}
+
+static bool layer_measures(const vkp_injection *injection)
+{
     vkp_probe probe = {0};
-    if (injection.is_ready)
-        vkp_drivers_probe(&probe, &injection);
-    const char *folder = injection.folder;
+    if (injection->is_ready)
+        vkp_drivers_probe(&probe, injection);
+    const char *folder = injection->folder;
     vkp_profile *profile = probe.outcome == VKP_PROBE_WORKS
                                ? vkp_read_folders(&folder, 1, &(vkp_read_options){0})
                                : NULL;
     bool measures =
         profile && profile->apps && profile->apps->tree->family_sizes[VKP_FAMILY_DEVICE_INFO];
     vkp_profile_destroy(profile);
-    vkp_injection_finish(&injection);
     return measures;
+}
+
+static void try_layer(examination *state, const char *prefix)
+{
+    vkp_injection injection;
+    vkp_injection_init(&injection);
+    if (layer_measures(&injection))
+        say(state, GOOD, "layer", "measures a device under `vkpulse run`");
+    else if (!*injection.folder || !free_megabytes(injection.folder))
+        say(state, BAD, "layer",
+            "cannot be tried without room for temporary files\n"
+            "make room, or set XDG_RUNTIME_DIR to a folder that has some");
+    else
+        say(state, BAD, "layer",
+            "does not measure\nreinstall vkpulse, whose libraries belong in %s/lib; check "
+            "VK_LOADER_LAYERS_DISABLE",
+            prefix);
+    vkp_injection_finish(&injection);
 }
 
 static void check_layer(examination *state, const vkp_probe *probe)
@@ -119,13 +147,8 @@ static void check_layer(examination *state, const vkp_probe *probe)
     const char *prefix = realpath("/proc/self/exe", command) ? dirname(dirname(command)) : "PREFIX";
     if (probe->outcome != VKP_PROBE_WORKS)
         say(state, DOUBTFUL, "layer", "cannot be tried without a device");
-    else if (layer_measures())
-        say(state, GOOD, "layer", "measures a device under `vkpulse run`");
     else
-        say(state, BAD, "layer",
-            "does not measure\nreinstall vkpulse, whose libraries belong in %s/lib; check "
-            "VK_LOADER_LAYERS_DISABLE",
-            prefix);
+        try_layer(state, prefix);
     if (probe->lists_installed_layer)
         say(state, GOOD, "layer", "is installed, so VKPULSE=1 turns it on");
     else if (probe->loader_version)
@@ -152,20 +175,20 @@ static void check_segments(examination *state, const char *path)
 static void check_folder(examination *state)
 {
     vkp_folder folder;
-    struct statvfs space;
-    if (!vkp_folder_open(&folder) || faccessat(folder.descriptor, ".", W_OK, 0) ||
-        fstatvfs(folder.descriptor, &space)) {
+    if (!vkp_folder_open(&folder) || faccessat(folder.descriptor, ".", W_OK, 0)) {
         say(state, BAD, "folder", "cannot use %s: %s\nset VKPULSE_DIR to a folder of your own",
             folder.path, strerror(errno));
         return;
     }
     close(folder.descriptor);
-    unsigned long long megabytes = (unsigned long long)space.f_bavail * space.f_frsize >> 20;
-    if (megabytes >= ROOMY_MEGABYTES || !space.f_blocks)
-        say(state, GOOD, "folder", "%s, with %llu MB free", folder.path, megabytes);
+    long long megabytes = free_megabytes(folder.path);
+    if (megabytes < 0)
+        say(state, GOOD, "folder", "%s", folder.path);
+    else if (megabytes >= ROOMY_MEGABYTES)
+        say(state, GOOD, "folder", "%s, with %lld MB free", folder.path, megabytes);
     else
         say(state, megabytes ? DOUBTFUL : BAD, "folder",
-            "%s has only %llu MB free\nmake room (in Docker, --shm-size), or set VKPULSE_DIR",
+            "%s has only %lld MB free\nmake room (in Docker, --shm-size), or set VKPULSE_DIR",
             folder.path, megabytes);
     check_segments(state, folder.path);
 }

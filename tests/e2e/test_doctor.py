@@ -1,12 +1,13 @@
 """`vkpulse doctor`, on a sound machine and with each part broken."""
 
+import json
 import re
 import shutil
 import socket
 
 import pytest
 
-from harness import DRIVERS, PREFIX, VKPULSE, run
+from harness import BUILT, DRIVERS, PREFIX, VKPULSE, run
 from servers import serve
 
 
@@ -61,6 +62,27 @@ def test_an_unusable_folder_and_foreign_files_are_named(tmp_path, segments):
     app.mkdir()
     (app / f"{'2' * 16}.segment").write_text("not a segment")
     assert [line[2][:14] for line in doctor(0) if line[0] == "warn"] == ["1 of its files"]
+
+
+def test_a_driver_that_crashes_is_named_and_the_other_checks_go_on(tmp_path):
+    (tmp_path / "driver.json").write_text(json.dumps({"file_format_version": "1.0.0", "ICD": {
+        "library_path": str(BUILT / "tests/programs/cli/crashing_driver.so"),
+        "api_version": "1.3.0"}}))
+    env = {"VK_ICD_FILENAMES": str(tmp_path / "driver.json")}
+    assert re.match("driver: Vulkan crashes.*VK_LOADER_DEBUG", failure(env))
+    assert [line[:2] for line in doctor(1, env)[-2:]] == [("ok", "folder"), ("ok", "port")]
+
+
+def test_a_full_folder_is_named_and_the_installation_is_not_blamed(segments):
+    def complaints(status, megabytes):
+        env = {"LD_PRELOAD": str(BUILT / "tests/programs/cli/little_room.so"),
+               "FREE_KILOBYTES": str(megabytes << 10)}
+        return [" ".join(line) for line in doctor(status, env) if line[0] != "ok"]
+    [tight] = complaints(0, 5)
+    assert tight.startswith(f"warn folder {segments} has only 5 MB free make room")
+    layer, full = complaints(1, 0)
+    assert full.startswith(f"FAIL folder {segments} has only 0 MB free make room")
+    assert layer.startswith("FAIL layer cannot be tried without room")
 
 
 def test_a_taken_port_fails_unless_vkpulse_has_it():

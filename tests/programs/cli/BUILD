@@ -5,3 +5,12 @@ vkp_binary(
     srcs = ["game.c"],
     deps = ["//:vkpulse"],
 )
+
+[vkp_binary(
+    name = name + ".so",
+    srcs = [name + ".c"],
+    linkshared = True,
+) for name in [
+    "crashing_driver",
+    "little_room",
+]]

@@ -25,6 +25,11 @@ void vkp_complain(const char *format, ...)
     va_end(arguments);
 }
 
+void vkp_complain_of(const vkp_buffer *problem)
+{
+    vkp_complain("%s", problem->failed ? "out of memory" : problem->data);
+}
+
 void vkp_usage_error(const vkp_command *command, const char *format, ...)
 {
     va_list arguments;

@@ -25,6 +25,7 @@ extern const vkp_command vkp_run_command, vkp_serve_command, vkp_spirv_command, 
 
 /* Writes `vkpulse: ...` as a line on standard error. */
 __attribute__((format(printf, 1, 2))) void vkp_complain(const char *format, ...);
+void vkp_complain_of(const vkp_buffer *problem);
 
 /* The same, with a pointer to the command's help; then exits with VKP_EXIT_USAGE. */
 __attribute__((format(printf, 2, 3), noreturn)) void vkp_usage_error(const vkp_command *command,

@@ -1,8 +1,12 @@
 /* `vkpulse diff`: compares runs, and tells CI whether the new ones are slower. */
-#include "exporter/cli/report_file.h"
+#include "exporter/cli/commands.h"
+#include "exporter/saved/source.h"
 #include "exporter/terminal/changes.h"
 
+#include <pthread.h>
 #include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -67,16 +71,67 @@ static void read_flags(int count, char **arguments, settings *chosen)
         vkp_usage_error(command, "diff takes OLD NEW, or several runs a side: OLD... --vs NEW...");
 }
 
+typedef struct opening {
+    const char *source;
+    vkp_profile *profile;
+    vkp_buffer problem;
+} opening;
+
+static void *open_source(void *user)
+{
+    opening *run = user;
+    run->profile = vkp_source_open(run->source, false, &run->problem);
+    return NULL;
+}
+
+/* Anything else may be standard input, or a pipe whose writer waits for the last to be read. */
+static bool is_plain_file(const char *source)
+{
+    struct stat status;
+    return strcmp(source, "-") != 0 && !stat(source, &status) && S_ISREG(status.st_mode);
+}
+
+/* Parsing takes nearly all the time, so two runs are opened at once. */
+static void open_runs(opening *runs, size_t count)
+{
+    pthread_t thread;
+    bool is_aside = count == 2 && is_plain_file(runs[1].source) &&
+                    !pthread_create(&thread, NULL, open_source, &runs[1]);
+    open_source(&runs[0]);
+    if (is_aside)
+        pthread_join(thread, NULL);
+    else if (count == 2 && runs[0].profile)
+        open_source(&runs[1]);
+}
+
 static bool add_runs(const settings *chosen, vkp_comparison *comparison)
 {
-    for (size_t i = 0; i < chosen->source_count; i++) {
-        vkp_profile *profile = vkp_open_or_complain(chosen->sources[i], false);
-        if (!profile)
-            return false;
-        vkp_comparison_add(comparison, i < chosen->old_count ? VKP_OLD : VKP_NEW, profile);
-        vkp_profile_destroy(profile);
+    bool opened = true;
+    for (size_t first = 0; opened && first < chosen->source_count; first += 2) {
+        size_t count = MIN(chosen->source_count - first, 2);
+        opening runs[] = {{.source = chosen->sources[first]},
+                          {.source = chosen->sources[first + count - 1]}};
+        open_runs(runs, count);
+        for (size_t i = 0; i < count; i++) {
+            if (opened && !runs[i].profile)
+                vkp_complain_of(&runs[i].problem);
+            if ((opened = opened && runs[i].profile))
+                vkp_comparison_add(comparison, first + i < chosen->old_count ? VKP_OLD : VKP_NEW,
+                                   runs[i].profile);
+            vkp_profile_destroy(runs[i].profile);
+            vkp_buffer_finish(&runs[i].problem);
+        }
     }
-    return true;
+    return opened;
+}
+
+static const char *why_incomparable(const vkp_comparison *comparison)
+{
+    if (!comparison->app_count)
+        return comparison->rules.app ? "the profiles hold no such app" : "the profiles hold no app";
+    if (!comparison->shared_app_count)
+        return "no app is on both sides; `vkpulse run --app NAME` gives two programs one name";
+    return "no app has frames, GPU work or a section of one name on both sides";
 }
 
 static int judge(const settings *chosen, vkp_comparison *comparison)
@@ -89,10 +144,7 @@ static int judge(const settings *chosen, vkp_comparison *comparison)
     for (size_t at = 0; at < warnings->length; at += strlen(warnings->data + at) + 1)
         vkp_complain("warning: %s", warnings->data + at);
     if (!comparison->compared_count) {
-        vkp_complain("nothing is comparable: %s",
-                     !comparison->app_count ? "the profiles hold no such app"
-                                            : "no app has frames, GPU work or a section of one "
-                                              "name on both sides");
+        vkp_complain("nothing is comparable: %s", why_incomparable(comparison));
         return VKP_EXIT_ERROR;
     }
     vkp_page page = {.has_colour = !chosen->markdown && vkp_wants_colour(STDOUT_FILENO)};

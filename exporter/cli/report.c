@@ -120,7 +120,11 @@ static int report_main(int count, char **arguments)
     read_flags(count, arguments, &chosen);
     bool with_threads =
         chosen.format ? chosen.format->needs & VKP_NEEDS_THREADS : chosen.view.options.by_thread;
-    vkp_profile *profile = vkp_open_or_complain(chosen.source, with_threads);
+    vkp_buffer problem = {0};
+    vkp_profile *profile = vkp_source_open(chosen.source, with_threads, &problem);
+    if (!profile)
+        vkp_complain_of(&problem);
+    vkp_buffer_finish(&problem);
     if (!profile)
         return VKP_EXIT_ERROR;
     vkp_profile_keep_app(profile, chosen.app);

@@ -1,6 +1,5 @@
 #include "exporter/cli/report_file.h"
 
-#include "exporter/saved/source.h"
 #include "profile/replace_file.h"
 
 #include <errno.h>
@@ -34,14 +33,4 @@ bool vkp_report_file_write(const char *path, const vkp_profile *profile)
     if (!written)
         vkp_complain("cannot write the report %s: %m", path);
     return written;
-}
-
-vkp_profile *vkp_open_or_complain(const char *source, bool with_threads)
-{
-    vkp_buffer problem = {0};
-    vkp_profile *profile = vkp_source_open(source, with_threads, &problem);
-    if (!profile)
-        vkp_complain("%s", problem.failed ? "out of memory" : problem.data);
-    vkp_buffer_finish(&problem);
-    return profile;
 }

@@ -14,7 +14,4 @@ bool vkp_report_file_try(const char *path, const vkp_profile *profile);
 /* The same, and it says why. */
 bool vkp_report_file_write(const char *path, const vkp_profile *profile);
 
-/* Opens a saved profile or a URL, as saved/source.h does. If it fails it says why. */
-vkp_profile *vkp_open_or_complain(const char *source, bool with_threads);
-
 #endif

@@ -62,7 +62,7 @@ static bool update(vkp_feed *feed)
 {
     bool updated = vkp_feed_update(feed);
     if (!updated)
-        vkp_complain("%s", feed->problem.failed ? "out of memory" : feed->problem.data);
+        vkp_complain_of(&feed->problem);
     return updated;
 }
 

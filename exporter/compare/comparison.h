@@ -93,6 +93,7 @@ typedef struct vkp_comparison {
     /* The verdict. */
     vkp_measure **changes; /* largest effect first */
     size_t change_count;
+    size_t shared_app_count;
     size_t compared_count; /* times and executed counts that both sides have */
     size_t regression_count;
     vkp_buffer warnings; /* sentences, each with a zero byte after it */

@@ -162,7 +162,9 @@ bool vkp_comparison_judge(vkp_comparison *comparison)
         return false;
     for (size_t i = 0; i < count; i++) {
         const vkp_measure *app = app_of(measures[i]);
-        if (measures[i] != app && !(app->runs[VKP_OLD] && app->runs[VKP_NEW]))
+        bool is_shared = app->runs[VKP_OLD] && app->runs[VKP_NEW];
+        comparison->shared_app_count += measures[i] == app && is_shared;
+        if (measures[i] != app && !is_shared)
             continue;
         /* Instructions that one side did not count have neither appeared nor vanished. */
         vkp_measure_kind kind = measures[i]->kind;

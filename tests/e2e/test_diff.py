@@ -147,9 +147,28 @@ def test_markdown_keeps_names_as_text(diff):
 
 def test_nothing_comparable_is_an_error(diff):
     one = app(cpu_sections=[node("a", around(MS))])
-    for other, flags in ((app(cpu_sections=[node("b", around(MS))]), []), (app(), []),
-                         ({**one, "name": "another"}, []), (one, ["--app", "another"])):
-        assert "nothing is comparable" in diff(one, other, *flags, status=2).stderr
+    for other, flags, said in ((app(cpu_sections=[node("b", around(MS))]), [], "of one name"),
+                               (app(), [], "of one name"),
+                               ({**one, "name": "another"}, [], "run --app NAME"),
+                               (one, ["--app", "another"], "no such app")):
+        assert re.search(f"nothing is comparable: .*{said}",
+                         diff(one, other, *flags, status=2).stderr)
+
+
+def test_runs_keep_their_sides_whatever_their_number_and_source(diff, tmp_path):
+    for olds, news in ((1, 2), (2, 1), (3, 2)):
+        result = diff([game()] * olds, [game(collide=200 * US)] * news, status=1)
+        assert f"from {olds} old and {news} new" in result.stdout
+    old, new = tmp_path / "old0.json", tmp_path / "new0.json"
+    run(VKPULSE, "diff", "-", new, input=old.read_text(), status=1)
+    run(VKPULSE, "diff", old, "-", input=new.read_text(), status=1)
+
+
+def test_only_the_first_bad_file_is_named(tmp_path):
+    (tmp_path / "empty").touch()
+    for files, said in ((["absent", "empty"], "absent cannot be read: No such file or directory"),
+                        ([VERSION_1, "empty"], "empty is empty")):
+        assert run(VKPULSE, "diff", *files, cwd=tmp_path, status=2).stderr == f"vkpulse: {said}\n"
 
 
 @pytest.mark.parametrize("words, said", [

@@ -64,20 +64,27 @@ class Scope:
         queues = self.growth("vkpulse_gpu_busy_seconds_total", f"{APP}, device, queue")
         return f"max by ({APP}) ({queues})"
 
+    def alive(self):
+        """The mean number of an app's processes in the window, in which they may begin or end."""
+        hosts = tuple(matcher for matcher in self.matchers if not matcher.startswith("app"))
+        seen = Scope(self.matchers, self.window, "sum_over_time").growth("vkpulse_processes")
+        scrapes = Scope(hosts, self.window, "sum_over_time").growth("up", "job, instance")
+        return f"({seen} / on (job, instance) group_left () {scrapes} > 0)"
+
     def bound_by(self):
         """The rule of profile/bound/bound.h, as a number of BOUND_BY. The first case wins."""
         busy, running = f"({self.busy_share()} > 0)", f"({self.level('vkpulse_processes')} > 0)"
-        in_frames = f"({self.seconds(FRAMES)} > 0)"
-        elapsed = f"({in_frames} < {running} or {running} or {in_frames})"
+        in_frames, alive = f"({self.seconds(FRAMES)} > 0)", self.alive()
+        elapsed = f"({in_frames} < {alive} or {alive} or {in_frames})"
         gpu_wait, present_wait = (
-            f"({self.growth('vkpulse_vulkan_wait_seconds_total', APP, calls)} or {running} * 0)"
+            f"({self.growth('vkpulse_vulkan_wait_seconds_total', APP, calls)} or {busy} * 0)"
             for calls in ('call!~"acquire|present"', 'call=~"acquire|present"'))
         paced = f"({present_wait} + clamp_min({gpu_wait} - {busy}, 0)) / {elapsed}"
         cases = [
             (f"{busy} / {elapsed} >= 0.8", "GPU"),
             (f"{busy} / {elapsed} >= 0.5 and {gpu_wait} / {elapsed} >= 0.4", "GPU"),
             (f"{paced} >= 0.25 and {in_frames}", "Presentation"),
-            (busy, "CPU"),
+            (f"{busy} / {elapsed}", "CPU"),
             (running, "Unknown"),
         ]
         return " or ".join(f"(({case}) * 0 + {BOUND_BY[name]})" for case, name in cases)

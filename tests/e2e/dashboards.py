@@ -47,9 +47,9 @@ def series(name, values, **labels):
     return {"series": f"{name}{{{listed}}}", "values": values}
 
 
-def promtool_test(folder, inputs, interval="1m", **checks):
+def promtool_test(folder, inputs, interval="1m", rules=(RULES,), **checks):
     """Runs `promtool test rules` on one case, with a sample and an evaluation every `interval`."""
     case = {"interval": interval, "input_series": inputs, **checks}
     (folder / "test.yml").write_text(json.dumps(
-        {"rule_files": [str(RULES)], "evaluation_interval": interval, "tests": [case]}))
+        {"rule_files": list(map(str, rules)), "evaluation_interval": interval, "tests": [case]}))
     run("promtool", "test", "rules", folder / "test.yml")

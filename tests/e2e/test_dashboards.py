@@ -10,7 +10,8 @@ import yaml
 
 import npm
 from dashboards import NAMES, SHARE, board, expanded, panels, promtool_test, query_of, series
-from harness import ROOT, run
+from harness import ROOT, VKPULSE, run
+from profiles import app, node, timing, write
 
 each_board = pytest.mark.parametrize("name", NAMES)
 
@@ -120,26 +121,52 @@ def test_panels_work_out_known_quantities(tmp_path):
     ])
 
 
-@pytest.mark.parametrize("busy, waits, windows, verdict", [
-    (0.9, {}, 0, "GPU"),
-    (0.9, {}, 2, "GPU"),
-    (0.6, {"fence": 0.5}, 1, "GPU"),
-    (0.6, {"fence": 0.1}, 1, "CPU"),
-    (0.3, {"acquire": 0.2, "present": 0.2}, 1, "Presentation"),
-    (0.2, {"fence": 0.7}, 1, "Presentation"),
-    (0.2, {"fence": 0.7}, 0, "CPU"),
-    (0, {}, 1, "Unknown"),
-])
-def test_the_overview_says_what_an_app_is_bound_by(tmp_path, busy, waits, windows, verdict):
+def bound_by():
+    """The panel's query, and the code of each verdict."""
     [panel] = [panel for panel in panels("overview") if panel["title"] == "Bound by"]
     [mapping] = panel["fieldConfig"]["defaults"]["mappings"]
-    codes = {shown["text"]: int(code) for code, shown in mapping["options"].items()}
+    return panel["targets"][0]["expr"], {
+        shown["text"].lower(): int(code) for code, shown in mapping["options"].items()}
+
+
+def test_the_overview_and_the_command_agree_on_what_an_app_is_bound_by(tmp_path):
+    """Shares of a second on both sides of each threshold, for one process and for two."""
+    apps, inputs = [], [series("up", "1x10", app=None)]
+    for index, (processes, frames, busy, fence, acquire) in enumerate(itertools.product(
+            (1, 2), (0, 0.7, 1.9), (0, 0.2, 0.49, 0.51, 0.79, 0.81), (0, 0.39, 0.41, 0.7),
+            (0, 0.24, 0.26))):
+        name = f"app{index}"
+        waits = {call: share for call, share in (("fence", fence), ("acquire", acquire)) if share}
+        apps.append(app(
+            name, elapsed_ns=processes * 10**9,
+            gpu_queues=[node("a", None, node("0.0", busy_ns=round(busy * 1e9)))],
+            waits=[node(call, [round(share * 1e9)]) for call, share in waits.items()],
+            **({"frames": timing([round(frames * 1e9)])} if frames else {})))
+        inputs += [series("vkpulse_processes", f"{processes}x10", app=name),
+                   steady("frame_duration_seconds_sum", frames, app=name),
+                   steady("gpu_busy_seconds_total", busy, app=name, device="a", queue="0.0"),
+                   *(steady("vulkan_wait_seconds_total", share, app=name, call=call)
+                     for call, share in waits.items())]
+    judged = run(VKPULSE, "report", write(tmp_path / "p.json", *apps), "--format", "json")
+    verdicts = {one["name"]: one["bound"]["by"] for one in json.loads(judged.stdout)["apps"]}
+    query, codes = bound_by()
+    assert set(verdicts.values()) == set(codes) and len(verdicts) == len(apps)
+    promtool_test(tmp_path, inputs, rules=[], promql_expr_test=[{
+        "expr": f"sum by (app) ({expanded(query, '5m')})", "eval_time": "10m",
+        "exp_samples": [{"labels": f'{{app="{name}"}}', "value": codes[verdict]}
+                        for name, verdict in verdicts.items()]}])
+
+
+@pytest.mark.parametrize("processes, busy", [
+    pytest.param("1x7 0x2", "0+60x7 420x2", id="ended"),
+    pytest.param("0x7 1x2", "0x7 60+60x2", id="started-again"),
+    pytest.param("_x8 1x2", "_x8 30+60x2", id="new")])
+def test_an_app_is_judged_by_the_part_of_the_window_in_which_it_ran(tmp_path, processes, busy):
+    query, codes = bound_by()
     promtool_test(tmp_path, [
-        series("vkpulse_processes", "1x10"),
-        steady("frame_duration_seconds_sum", windows),
-        steady("gpu_busy_seconds_total", busy, device="a", queue="0.0"),
-        *(steady("vulkan_wait_seconds_total", share, call=call) for call, share in waits.items()),
-    ], promql_expr_test=[expect(panel["targets"][0]["expr"], codes[verdict])])
+        series("up", "1x10", app=None), series("vkpulse_processes", processes),
+        series("vkpulse_gpu_busy_seconds_total", busy, device="a", queue="0.0"),
+    ], promql_expr_test=[expect(query, codes["gpu"])])
 
 
 def check_types(tmp_path, boards):

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import pytest
+import yaml
 
 from harness import BUILT, ROOT, Metrics, run, started
 from servers import announced
@@ -98,6 +99,13 @@ def test_the_debian_package_holds_all_that_the_tarball_does(prefix, tmp_path):
     missing = files(prefix) - files(tmp_path / "usr") - files(tmp_path)
     assert missing == {"share/doc/vkpulse/LICENSE"}  # Debian has it as a common licence
     assert "libmicrohttpd12" in run("dpkg-deb", "--field", BUILT / "vkpulse.deb", "Depends").stdout
+
+
+def test_the_debian_package_provisions_grafana_from_where_it_puts_the_dashboards(tmp_path):
+    run("dpkg-deb", "--extract", BUILT / "vkpulse.deb", tmp_path)
+    settings = tmp_path / "usr/share/vkpulse/provisioning/dashboards/vkpulse.yml"
+    [provider] = yaml.safe_load(settings.read_text())["providers"]
+    assert (tmp_path / provider["options"]["path"].lstrip("/") / "overview.json").exists()
 
 
 def commands_of(vkpulse):

@@ -22,6 +22,7 @@ version=${version#vkpulse }
 mkdir -p "$root/DEBIAN" "$root/lib"
 mv "$work/vkpulse" "$root/usr"
 mv "$root/usr/lib/systemd" "$root/lib"
+sed -i 's|/usr/local/|/usr/|' "$root/usr/share/vkpulse/provisioning/dashboards/vkpulse.yml"
 rm "$root/usr/share/doc/vkpulse/LICENSE"
 printf '%s\n' 'Copyright 2027 The vkpulse authors' \
     'Licensed under the Apache License 2.0: see /usr/share/common-licenses/Apache-2.0.' \

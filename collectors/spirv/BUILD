@@ -2,7 +2,7 @@ load("//tools/bazel:rules.bzl", "vkp_library")
 
 package(default_visibility = [
     "//collectors:__subpackages__",
-    "//exporter:__subpackages__",
+    "//exporter/cli:__pkg__",
     "//tests:__subpackages__",
 ])
 

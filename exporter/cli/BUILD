@@ -25,6 +25,10 @@ vkp_library(
 vkp_binary(
     name = "vkpulse",
     srcs = ["main.c"],
-    visibility = ["//:__subpackages__"],
+    visibility = [
+        "//exporter:__pkg__",
+        "//tests:__subpackages__",
+        "//tools/package:__pkg__",
+    ],
     deps = [":commands"],
 )

@@ -4,7 +4,7 @@ load("//tools/bazel:rules.bzl", "vkp_shared_library")
 vkp_shared_library(
     name = "libvkpulse-serve.so.0",
     srcs = ["serve.c"],
-    visibility = ["//:__subpackages__"],
+    visibility = ["//exporter:__pkg__"],
     deps = [
         "//:vkpulse",
         "//exporter/http",

@@ -65,12 +65,14 @@ typedef struct vkp_gpu_device {
     double tick_ns;
     vkp_detail detail;
     bool stamps_in_passes; /* the driver's mean something */
+    bool passes_delay_stamps;
     bool statistics;
     bool compute_statistics; /* may be part of those */
     bool is_group;           /* of several physical devices, of which we time the first */
 
     uint32_t generation;
     bool lost;
+    bool stamps_lag; /* a pass has been recorded, and passes delay stamps */
     vkp_ref sections, pipelines, busy, pending, events;
     vkp_ref commands[VKP_COMMAND_COUNT];
     vkp_budget budget;

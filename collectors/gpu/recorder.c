@@ -101,6 +101,20 @@ static void stamp(vkp_recorder *recorder, bool wanted)
     recorder->explained = true;
 }
 
+/*
+ * Once lavapipe has a framebuffer, it writes a stamp only as it next rasterises, and so after the
+ * work that follows. Any barrier has it write the stamp; this one orders nothing.
+ */
+static void land_stamp(vkp_recorder *recorder)
+{
+    const vkp_gpu_device *device = recorder->device;
+    if (VKP_LOAD(device->stamps_lag) && recorder->stamped && !recorder->worked &&
+        !recorder->in_pass)
+        device->vk.CmdPipelineBarrier(recorder->handle, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                                      VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0, NULL, 0,
+                                      NULL);
+}
+
 /* Whether to time a small section. Those that begin together are chosen together. */
 static bool choose(vkp_recorder *recorder)
 {
@@ -258,6 +272,7 @@ void vkp_recorder_start_work(vkp_recorder *recorder, vkp_command command)
     if (command != VKP_COMMAND_BARRIER) {
         if (recorder->device->detail >= VKP_DETAIL_PASS)
             follow_run(recorder, command);
+        land_stamp(recorder);
         if (recorder->device->statistics)
             begin_statistics(recorder, command);
         recorder->continuing = command + 1;
@@ -345,6 +360,10 @@ void vkp_recorder_begin_pass(vkp_recorder *recorder, vkp_gpu_name name, vkp_pass
         stamp(recorder, true);
         vkp_recording_begin(recorder->recording, VKP_SECTION_PASS, name);
     }
+    if (!pass.resumes)
+        land_stamp(recorder);
+    if (recorder->device->passes_delay_stamps && !VKP_LOAD(recorder->device->stamps_lag))
+        VKP_STORE(recorder->device->stamps_lag, true);
     recorder->commands[VKP_COMMAND_RENDER_PASS] += !pass.resumes;
     recorder->pass = pass;
     recorder->in_pass = recorder->worked = true;

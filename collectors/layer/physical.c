@@ -101,6 +101,7 @@ void vkp_physical_describe(vkp_device *device, const VkDeviceCreateInfo *info,
     device->gpu.is_group = group && group->physicalDeviceCount > 1;
     device->gpu.tick_ns = properties.limits.timestampPeriod;
     device->gpu.stamps_in_passes = draws_in_order(properties.vendorID);
+    device->gpu.passes_delay_stamps = properties.vendorID == VK_VENDOR_ID_MESA;
     /* lavapipe 22 crashes in a query that begins with no graphics pipeline bound; 26 does not. */
     device->gpu.compute_statistics = properties.vendorID != VK_VENDOR_ID_MESA ||
                                      VK_API_VERSION_MAJOR(properties.driverVersion) >= 26;

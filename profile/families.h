@@ -105,8 +105,6 @@ enum {
     X(NO_SPACE,          DROPPED,      "no_space")                                                 \
     X(TOO_DEEP,          DROPPED,      "too_deep")                                                 \
     X(PROVIDER_LOST,     DROPPED,      "provider_lost")                                            \
-    X(UNSUPPORTED_QUEUE, DROPPED,      "unsupported_queue")                                        \
-    X(PROTECTED,         DROPPED,      "protected")                                                \
     X(OTHER_DEVICE,      DROPPED,      "other_device")                                             \
     X(UNKNOWN_STRUCTURE, DROPPED,      "unknown_structure")                                        \
     X(BACKLOG,           DROPPED,      "backlog")                                                  \
@@ -122,6 +120,8 @@ enum {
     X(SIMULTANEOUS_USE,  GPU_UNTIMED,  "simultaneous_use")                                         \
     X(DEVICE_GROUP,      GPU_UNTIMED,  "device_group")                                             \
     X(PERFORMANCE_QUERY, GPU_UNTIMED,  "performance_query")                                        \
+    X(UNSUPPORTED_QUEUE, GPU_UNTIMED,  "unsupported_queue")                                        \
+    X(PROTECTED,         GPU_UNTIMED,  "protected")                                                \
     X(SHADER_SAMPLING,   GPU_UNTIMED,  "shader_sampling")                                          \
     X(STOPPED,           GPU_UNTIMED,  "stopped")                                                  \
     X(UNMATCHED_END,     TIMING_ERROR, "unmatched_end")                                            \

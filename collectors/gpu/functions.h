@@ -32,7 +32,8 @@
     X(GetFenceStatus)              \
     X(MapMemory)                   \
     X(QueueSubmit)                 \
-    X(ResetFences)
+    X(ResetFences)                 \
+    X(WaitForFences)
 
 typedef struct vkp_gpu_functions {
 #define X(name) PFN_vk##name name;

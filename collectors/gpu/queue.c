@@ -55,6 +55,12 @@ vkp_gpu_queue *vkp_gpu_queue_create(vkp_gpu_device *device, VkQueue handle, uint
 void vkp_gpu_queue_destroy(vkp_gpu_queue *queue)
 {
     vkp_gpu_device *device = queue->device;
+    /* The program has waited for its own work, but a fence of ours may follow that (01120). */
+    for (uint32_t i = 0; i < queue->submitted_fences; i++) {
+        if (device->vk.WaitForFences(device->handle, 1, &queue->fences.at[i].handle, VK_TRUE,
+                                     VKP_SECOND_NS))
+            break;
+    }
     for (vkp_batch *batch; (batch = pop(&queue->retiring)) || (batch = pop(&queue->free));)
         vkp_batch_destroy(batch);
     device->vk.DestroyCommandPool(device->handle, queue->pool, NULL);

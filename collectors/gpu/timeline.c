@@ -51,10 +51,17 @@ static void note_boundary(vkp_timeline *timeline, vkp_section_kind kind)
         timeline->unknown != VKP_NO_REASON && kind == VKP_SECTION_PIPELINE;
 }
 
+/* The last two places are kept for a pass and a run, so that endless labels hide no pipeline. */
+static uint32_t depth_limit(vkp_section_kind kind)
+{
+    bool is_run = kind == VKP_SECTION_RUN || kind == VKP_SECTION_PIPELINE;
+    return VKP_DEPTH_MAX - (is_run ? 1 : kind == VKP_SECTION_PASS ? 2 : 3);
+}
+
 static void begin(vkp_timeline *timeline, const vkp_gpu_event *event, const char *names)
 {
     vkp_section_kind kind = event->detail;
-    if (timeline->depth == VKP_DEPTH_MAX - 1) {
+    if (timeline->depth >= depth_limit(kind)) {
         vkp_count(VKP_REASON_TOO_DEEP, 1);
         timeline->too_deep[kind]++;
         return;

@@ -78,6 +78,13 @@ def test_each_execution_counts_once_and_is_valid(tmp_path, driver, scene, detail
     assert {**timed, **executed}.items() <= measured.by_section("executions_total").items()
 
 
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_a_fence_of_ours_after_the_last_submit_is_not_destroyed_while_pending(tmp_path, driver):
+    # With the one that sets the scene up, the last batch is the 32nd.
+    _, measured = validated(tmp_path, SCENES, "counted", 31, env=driver)
+    assert measured.node(PASS)["calls"] == 31
+
+
 @pytest.mark.parametrize("driver", LAVAPIPES)
 def test_libraries_and_inline_code_get_the_names_of_whole_pipelines(tmp_path, driver):
     _, measured = validated(tmp_path, SCENES, "libraries", env=driver, options=["--detail", "draw"])

@@ -261,6 +261,13 @@ static VkResult get_fence(void *device, VkFence fence)
     return fence->signalled ? VK_SUCCESS : VK_NOT_READY;
 }
 
+static VkResult wait_fence(void *device, uint32_t count, const VkFence *fences)
+{
+    RULE(count == 1, "the fake waits for one fence at a time");
+    COUNT(waits, 1);
+    return get_fence(device, *fences) ? VK_TIMEOUT : VK_SUCCESS;
+}
+
 static VkResult reset_fences(void *device, uint32_t count, const VkFence *fences)
 {
     (void)device;
@@ -299,5 +306,6 @@ const fake_function fake_queue_functions[] = {FUNCTION(BeginCommandBuffer, begin
                                               FUNCTION(QueueSubmit2KHR, submit2),
                                               FUNCTION(GetFenceStatus, get_fence),
                                               FUNCTION(ResetFences, reset_fences),
+                                              FUNCTION(WaitForFences, wait_fence),
                                               FUNCTION(QueueWaitIdle, wait_idle),
                                               {0}};

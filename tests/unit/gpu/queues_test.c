@@ -104,8 +104,9 @@ static void work_that_cannot_hold_queries_is_counted_with_its_reason(void)
     use_queue(FAKE_GRAPHICS_FAMILY, 0, VK_COMMAND_POOL_CREATE_PROTECTED_BIT);
     VkProtectedSubmitInfo protection = {VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO, NULL, VK_TRUE};
     submit_chained(&protection, 1, (VkCommandBuffer[]){two_labels(0)});
-    assert_int_equal(dropped("unsupported_queue"), 2);
-    assert_int_equal(dropped("protected"), 1);
+    assert_int_equal(untimed("unsupported_queue"), 2);
+    assert_int_equal(untimed("protected"), 1);
+    assert_int_equal(all_dropped(), 0);
     assert_untimed("a", 3);
     assert_int_equal(submitted("dispatch"), 6);
     assert_int_equal(fake.stamps + busy_ns(), 0);

@@ -261,9 +261,30 @@ static void stray_and_endless_labels_harm_nothing_else(void)
     labelled_dispatch(commands, NULL, 4);
     run(commands);
     assert_int_equal(value_at(VKP_FAMILY_TIMING_ERROR, "unmatched_end", 0), 1);
-    assert_int_equal(dropped("too_deep"), 201 - (VKP_DEPTH_MAX - 1));
+    assert_int_equal(dropped("too_deep"), 200 - (VKP_DEPTH_MAX - 3));
     assert_section("deep", 1, 9);
     assert_section("(unnamed)", 1, 4);
+}
+
+static void pipelines_are_timed_under_labels_that_never_end(void)
+{
+    setenv("VKPULSE_DETAIL", "draw", 1);
+    setenv("VKPULSE_STAMP_BUDGET", "unlimited", 1);
+    start();
+    VkPipeline blur = named_pipeline("blur"), sky = named_pipeline("sky");
+    for (int frame = 0; frame < 200; frame++) {
+        VkCommandBuffer commands = primary(0);
+        begin_label(commands, "frame");
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, blur);
+        vkCmdDispatch(commands, 7, 1, 1);
+        begin_pass(commands, 0, 0);
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, sky);
+        labelled_draw(commands, "inside", 3);
+        vkCmdEndRendering(commands);
+        run(commands);
+    }
+    assert_int_equal(pipeline("blur").total_ns, 200 * 7);
+    assert_int_equal(pipeline("sky").total_ns, 200 * 3);
 }
 
 static void labels_with_frame_numbers_join_other_and_keep_the_total(void)
@@ -325,6 +346,7 @@ int main(void)
         ISOLATED_TEST(a_secondary_that_repeats_in_a_pass_is_timed_from_outside),
         ISOLATED_TEST(a_render_pass_goes_by_its_debug_name_and_its_subpasses_keep_their_rules),
         ISOLATED_TEST(stray_and_endless_labels_harm_nothing_else),
+        ISOLATED_TEST(pipelines_are_timed_under_labels_that_never_end),
         ISOLATED_TEST(labels_with_frame_numbers_join_other_and_keep_the_total),
         ISOLATED_TEST(stopping_ends_gpu_measuring_and_keeps_labels_paired),
     };

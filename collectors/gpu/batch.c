@@ -27,13 +27,14 @@ void vkp_batch_clear(vkp_batch *batch)
     if (batch->labels_after)
         vkp_recording_clear(batch->labels_after);
     batch->gap_after = false;
+    batch->lone = NULL;
     batch->cuts.count = 0;
 }
 
 static void cut(vkp_batch *batch, uint32_t position, bool recycles)
 {
     vkp_recording *recording = batch->recording;
-    if (batch->unmeasured != VKP_NO_REASON)
+    if (batch->unmeasured != VKP_NO_REASON || batch->lone)
         return;
     vkp_query stamp = {0};
     if (!recording->ends_stamped) {
@@ -49,9 +50,9 @@ static void cut(vkp_batch *batch, uint32_t position, bool recycles)
         batch->unmeasured = VKP_REASON_NO_SPACE;
 }
 
-static void add_unknown_work(vkp_recording *recording)
+static void add_work(vkp_recording *recording, bool is_unknown)
 {
-    vkp_recording_add(recording, (vkp_gpu_event){.kind = VKP_EVENT_WORK, .detail = true});
+    vkp_recording_add(recording, (vkp_gpu_event){.kind = VKP_EVENT_WORK, .detail = is_unknown});
     recording->ends_stamped = false;
 }
 
@@ -67,15 +68,19 @@ void vkp_batch_plan(vkp_batch *batch, vkp_gpu_queue *queue, vkp_recording *const
     for (uint32_t i = 0; i < count; i++) {
         vkp_recording *next = recordings[i];
         if (!next) {
-            add_unknown_work(all);
+            add_work(all, true);
             continue;
         }
+        /* The copy that ends the last one is no part of the next section. */
+        if (i && recordings[i - 1] && recordings[i - 1]->times_itself)
+            add_work(all, false);
         bool has_sections =
             next->has_sections || (i && recordings[i - 1] && recordings[i - 1]->has_sections);
         if (next->word_count && next->last_segment == queue->segment) {
             cut(batch, i, true);
             queue->segment++;
-        } else if (!all->ends_stamped && !all->suspends && !next->resumes && has_sections) {
+        } else if (!all->ends_stamped && !all->suspends && !next->resumes && !next->times_itself &&
+                   has_sections) {
             cut(batch, i, false);
         }
         /* One without queries may be on another queue at this very moment. */
@@ -86,35 +91,6 @@ void vkp_batch_plan(vkp_batch *batch, vkp_gpu_queue *queue, vkp_recording *const
     cut(batch, count, true);
     if (is_section)
         vkp_recording_end(all, VKP_SECTION_SUBMIT);
-}
-
-static void copy_ranges(const vkp_batch *batch, VkCommandBuffer commands, uint32_t from,
-                        uint32_t to)
-{
-    for (uint32_t i = from; i < to; i++) {
-        const vkp_query_range *range = &batch->recording->ranges.at[i];
-        batch->recording->device->vk.CmdCopyQueryPoolResults(
-            commands, range->pool, range->first, range->count, batch->results.buffer,
-            (batch->results.first_word + range->first_word) * sizeof(uint64_t),
-            range->query_words * sizeof(uint64_t),
-            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-    }
-}
-
-/* Only the host waits for this barrier, so it holds up none of the program's commands. */
-static void show_to_host(const vkp_batch *batch, VkCommandBuffer commands)
-{
-    VkBufferMemoryBarrier barrier = {VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
-                                     .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-                                     .dstAccessMask = VK_ACCESS_HOST_READ_BIT,
-                                     .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                     .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                     .buffer = batch->results.buffer,
-                                     .offset = batch->results.first_word * sizeof(uint64_t),
-                                     .size = batch->results.capacity * sizeof(uint64_t)};
-    batch->recording->device->vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
-                                                    VK_PIPELINE_STAGE_HOST_BIT, 0, 0, NULL, 1,
-                                                    &barrier, 0, NULL);
 }
 
 static void write_stamp(const vkp_batch *batch, VkCommandBuffer commands, const vkp_cut *at)
@@ -144,9 +120,10 @@ static bool record_cut(vkp_batch *batch, uint32_t index)
     if (index)
         write_stamp(batch, commands, at);
     if (index && at->recycles)
-        copy_ranges(batch, commands, recycling_neighbour(at, -1)->range_count, at->range_count);
+        vkp_results_copy(&batch->results, batch->recording, commands,
+                         recycling_neighbour(at, -1)->range_count, at->range_count);
     if (is_last)
-        show_to_host(batch, commands);
+        vkp_results_show_to_host(&batch->results, device, commands);
     else if (at->recycles)
         vkp_gpu_reset_ranges(batch->recording, commands, at->range_count,
                              recycling_neighbour(at, 1)->range_count);

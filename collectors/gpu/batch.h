@@ -23,11 +23,13 @@ typedef struct vkp_cut {
 typedef struct vkp_batch {
     struct vkp_batch *next;
     uint64_t serial;
+    bool needs_fence; /* command buffers of ours were submitted with it */
     uint64_t submitted_ns;
     uint64_t frame_epoch;
     vkp_reason unmeasured;       /* why it has no results */
     vkp_recording *recording;    /* it executes the program's */
     vkp_recording *labels_after; /* the queue's labels up to the next batch, or NULL */
+    const vkp_recording *lone;   /* its only one, if that has the results, and there is no cut */
     bool gap_after;              /* a batch followed of which we kept nothing */
 
     VKP_VECTOR(vkp_cut) cuts;

@@ -1,6 +1,7 @@
 #include "collectors/gpu/device.h"
 
 #include "collectors/core/background.h"
+#include "collectors/gpu/own_results.h"
 #include "collectors/gpu/queue.h"
 #include "collectors/gpu/sample.h"
 
@@ -113,6 +114,7 @@ void vkp_gpu_device_finish(vkp_gpu_device *device)
     }
     vkp_handles_finish(&device->samples, vkp_gpu_sample_release);
     vkp_resetters_finish(device);
+    vkp_own_results_finish(device);
     vkp_queries_finish(device);
     free(device->families.at);
 }

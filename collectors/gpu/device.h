@@ -3,7 +3,8 @@
  *
  *   record    a recorder notes a command buffer's sections as events, and adds stamps (recorder.h)
  *   submit    a batch puts our command buffers around the program's, which reset the queries and
- *             copy their results into mapped memory (batch.h, queue.h)
+ *             copy their results into mapped memory (batch.h, queue.h), unless the
+ *             program's does that itself (own_results.h)
  *   collect   once the results are there, the queue's timeline replays the events (timeline.h)
  *
  * Collecting reads memory and never calls Vulkan, so any thread can do it at any time: the
@@ -54,6 +55,9 @@ typedef struct vkp_gpu_family {
     VkQueueFlags flags;
     uint32_t stamp_bits;
     uint32_t queue_count; /* that the program asked for */
+
+    uint32_t lone_batches_due; /* these two serve own_results.h, and do change */
+    struct vkp_own_memory *own_memory;
 } vkp_gpu_family;
 
 typedef struct vkp_gpu_device {
@@ -79,7 +83,7 @@ typedef struct vkp_gpu_device {
     vkp_queries queries;
     vkp_handles samples; /* by the caller's id */
 
-    pthread_mutex_t lock; /* for the two lists */
+    pthread_mutex_t lock; /* for the two lists, and each family's own_memory */
     struct vkp_gpu_queue *queues;
     struct vkp_resetter *spare_resetters;
     struct vkp_gpu_device *next;

@@ -1,6 +1,7 @@
 #include "collectors/gpu/queue.h"
 
 #include "collectors/core/frames.h"
+#include "collectors/gpu/own_results.h"
 
 #include <stdio.h>
 #include <sys/param.h>
@@ -81,6 +82,11 @@ static void publish_oldest(vkp_gpu_queue *queue)
     vkp_track_set_pending(queue->timeline.track, oldest ? oldest->frame_epoch : 0);
 }
 
+static const vkp_results *results_of(const vkp_batch *batch)
+{
+    return batch->lone ? &batch->lone->own->results : &batch->results;
+}
+
 /* The one place where a batch is complete. The caller holds the collect lock. */
 static void complete_oldest(vkp_gpu_queue *queue, uint64_t now_ns)
 {
@@ -89,7 +95,7 @@ static void complete_oldest(vkp_gpu_queue *queue, uint64_t now_ns)
     timeline->frame_epoch = batch->frame_epoch;
     timeline->submitted_ns = batch->submitted_ns;
     timeline->collected_ns = now_ns;
-    vkp_timeline_replay(timeline, batch->recording, batch->results.words, batch->unmeasured);
+    vkp_timeline_replay(timeline, batch->recording, results_of(batch)->words, batch->unmeasured);
     if (batch->labels_after)
         vkp_timeline_replay_labels(timeline, batch->labels_after);
     if (batch->gap_after)
@@ -104,8 +110,10 @@ static void collect(vkp_gpu_queue *queue)
     uint64_t now_ns = 0;
     for (vkp_batch *batch; (batch = queue->pending.first);) {
         bool finished = batch->serial <= queue->finished_serial;
+        if (batch->lone && VKP_LOAD(batch->lone->own_is_stale))
+            batch->unmeasured = VKP_REASON_NO_RESULT;
         if (batch->unmeasured == VKP_NO_REASON &&
-            !vkp_results_have_arrived(&batch->results, batch->recording->word_count, finished)) {
+            !vkp_results_have_arrived(results_of(batch), batch->recording->word_count, finished)) {
             if (!finished)
                 break;
             batch->unmeasured = VKP_REASON_NO_RESULT;
@@ -181,9 +189,12 @@ static void reclaim(vkp_gpu_queue *queue)
     pthread_mutex_lock(&queue->collect_lock);
     queue->finished_serial = MAX(queue->finished_serial, serial);
     collect(queue);
-    while (queue->retiring.first && (queue->retiring.first->serial <= queue->finished_serial ||
-                                     !queue->retiring.first->serial))
+    for (const vkp_batch *oldest;
+         (oldest = queue->retiring.first) &&
+         (oldest->serial <= queue->finished_serial || !oldest->needs_fence);) {
+        queue->fenced_serial = MAX(queue->fenced_serial, oldest->serial);
         push(&queue->free, pop(&queue->retiring));
+    }
     pthread_mutex_unlock(&queue->collect_lock);
 }
 
@@ -215,7 +226,7 @@ static void insert_resets(vkp_gpu_queue *queue, vkp_recording *const *recordings
         position = suspended ? position : i;
         if (recording && recording->has_work)
             suspended = recording->suspends;
-        VkCommandBuffer resets = recording && recording->word_count
+        VkCommandBuffer resets = recording && recording->word_count && !recording->times_itself
                                      ? vkp_resetter_of(recording, queue->family)
                                      : VK_NULL_HANDLE;
         if (resets)
@@ -249,13 +260,18 @@ void vkp_gpu_submit_add(vkp_gpu_queue *queue, vkp_recording *const *recordings, 
     if (!vkp_is_active())
         obstacle = VKP_REASON_STOPPED;
 
+    vkp_results *own = vkp_own_results_claim(queue->device, queue->family, recordings, count);
     /* After a gap, the rest of the submit joins it, so that it stands after all that we keep. */
     vkp_batch *batch = queue->gap_planned ? NULL : take_batch(queue);
     if (batch) {
         batch->unmeasured = obstacle;
+        batch->lone = own && obstacle == VKP_NO_REASON ? recordings[0] : NULL;
         vkp_batch_plan(batch, queue, recordings, count);
-        if (batch->unmeasured == VKP_NO_REASON && !insert_cuts(queue, batch))
+        if (batch->lone)
+            vkp_results_mark(own, batch->lone->word_count);
+        else if (batch->unmeasured == VKP_NO_REASON && !insert_cuts(queue, batch))
             batch->unmeasured = VKP_REASON_NO_QUERIES;
+        batch->needs_fence = queue->insertions.count;
         batch->serial = batch->unmeasured == VKP_NO_REASON ? ++queue->serial : 0;
         push(&queue->planned, batch);
     } else {

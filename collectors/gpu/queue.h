@@ -33,8 +33,9 @@ typedef struct vkp_gpu_queue {
     vkp_result_memory result_memory;
     vkp_batch_list planned, free;
     uint32_t batch_count;
-    uint64_t serial, fenced_serial;
-    uint64_t segment; /* names the stretch between two resets; no two queues share one */
+    uint64_t serial;
+    uint64_t fenced_serial; /* the batches up to it have a fence after them, or are free */
+    uint64_t segment;       /* names the stretch between two resets; no two queues share one */
     uint64_t now_ns;
     uint64_t planned_commands[VKP_COMMAND_COUNT];
     bool gap_planned;

@@ -1,5 +1,6 @@
 #include "collectors/gpu/recorder.h"
 
+#include "collectors/gpu/own_results.h"
 #include "collectors/gpu/sample.h"
 
 #include <vkpulse/vkpulse.h>
@@ -115,6 +116,21 @@ static void land_stamp(vkp_recorder *recorder)
                                       NULL);
 }
 
+/* Before work. Only the first shows whether anything may precede it. */
+static void start_timing_itself(vkp_recorder *recorder, bool may_resume)
+{
+    if (!recorder->may_time_itself)
+        return;
+    recorder->may_time_itself = false;
+    if (may_resume || obstacle(recorder) != VKP_NO_REASON ||
+        !vkp_own_results_open(recorder->recording, recorder->handle))
+        return;
+    recorder->stamped = false;
+    stamp(recorder, true);
+    recorder->has_reset = recorder->stamped;
+    recorder->stamped = true;
+}
+
 /* Whether to time a small section. Those that begin together are chosen together. */
 static bool choose(vkp_recorder *recorder)
 {
@@ -194,6 +210,10 @@ void vkp_recorder_begin(vkp_recorder *recorder, vkp_gpu_device *device, VkComman
     recorder->program_statistics = setup->statistics;
     /* Inside a pass, the primary cannot stamp for its secondaries. */
     recorder->stamped = !recorder->in_pass;
+    recorder->family = setup->family;
+    recorder->may_time_itself = recording && recorder->sealed == VKP_NO_REASON &&
+                                !setup->secondary && !recorder->simultaneous &&
+                                vkp_own_results_suit(recording, setup->family);
 }
 
 static bool *is_large(vkp_recorder *recorder, const struct vkp_open_label *label)
@@ -232,8 +252,10 @@ void vkp_recorder_end(vkp_recorder *recorder)
     for (uint32_t i = 0; i < recorder->label_depth && i < VKP_RECORDER_DEPTH; i++)
         remember_size(recorder, &recorder->labels[i], true);
     interrupt(recorder);
-    if (has_automatic_sections(recorder) && !recorder->in_pass)
+    if ((has_automatic_sections(recorder) || recorder->has_reset) && !recorder->in_pass)
         stamp(recorder, true);
+    if (recorder->has_reset && recorder->stamped && obstacle(recorder) == VKP_NO_REASON)
+        vkp_own_results_close(recording, recorder->handle, recorder->family);
     recording->ends_stamped = recorder->stamped;
     for (int i = 0; i < VKP_COMMAND_COUNT; i++)
         recording->commands[i] += recorder->commands[i];
@@ -269,6 +291,7 @@ void vkp_recorder_start_work(vkp_recorder *recorder, vkp_command command)
 {
     if (!recorder->is_open)
         return;
+    start_timing_itself(recorder, false);
     if (command != VKP_COMMAND_BARRIER) {
         if (recorder->device->detail >= VKP_DETAIL_PASS)
             follow_run(recorder, command);
@@ -353,6 +376,7 @@ void vkp_recorder_begin_pass(vkp_recorder *recorder, vkp_gpu_name name, vkp_pass
 {
     if (!recorder->is_open)
         return;
+    start_timing_itself(recorder, pass.resumes);
     interrupt(recorder);
     recorder->recording->resumes |= pass.resumes && !recorder->recording->has_work;
     seal_if_resuming_repeatedly(recorder);
@@ -401,6 +425,7 @@ void vkp_recorder_execute(vkp_recorder *recorder, vkp_recording *secondary)
 {
     if (!recorder->is_open)
         return;
+    start_timing_itself(recorder, true);
     interrupt(recorder);
     /* A secondary relies on us for its first stamp. */
     if (secondary && secondary->has_sections && !recorder->in_pass)

@@ -4,7 +4,8 @@
  *
  * Every stamp is at the bottom of the pipe, so siblings partition their parent and a wait for a
  * semaphore is left out. None precedes the first work, because the previous command buffer's last
- * serves. That also keeps stamps from before a resumed pass (06015) or a performance query (03224).
+ * serves, unless it times itself. That also keeps stamps from before a resumed pass (06015) or a
+ * performance query (03224).
  */
 #ifndef VKP_COLLECTORS_GPU_RECORDER_H
 #define VKP_COLLECTORS_GPU_RECORDER_H
@@ -43,6 +44,9 @@ typedef struct vkp_recorder {
 
     vkp_reason sealed; /* why it can hold no query at all */
     bool simultaneous;
+    uint32_t family;
+    bool may_time_itself; /* until its first work */
+    bool has_reset;       /* then it did: see own_results.h */
     bool in_pass;
     vkp_pass pass;
     const vkp_gpu_name *pipelines[VKP_BIND_POINTS];

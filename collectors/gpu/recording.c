@@ -1,5 +1,6 @@
 #include "collectors/gpu/recording.h"
 
+#include "collectors/gpu/own_results.h"
 #include "collectors/gpu/resetter.h"
 #include "collectors/gpu/sample.h"
 #include "profile/names.h"
@@ -42,6 +43,7 @@ void vkp_recording_clear(vkp_recording *recording)
 
     vkp_recording cleared = {.device = recording->device,
                              .references = 1,
+                             .own = recording->own,
                              .events = {recording->events.at, 0, recording->events.capacity},
                              .names = {recording->names.at, 0, recording->names.capacity},
                              .ranges = {recording->ranges.at, 0, recording->ranges.capacity}};
@@ -62,6 +64,8 @@ void vkp_recording_release(vkp_recording *recording)
         return;
     memset(recording->used_queries, 0, sizeof recording->used_queries);
     vkp_recording_clear(recording);
+    if (recording->own)
+        vkp_own_results_return(recording->device, recording->own);
     for (int kind = 0; kind < VKP_QUERY_KINDS; kind++)
         free(recording->chunks[kind].at);
     free(recording->events.at);
@@ -142,9 +146,9 @@ void vkp_recording_execute(vkp_recording *recording, vkp_recording *executed)
     }
 }
 
-vkp_query vkp_recording_take_query(vkp_recording *recording, vkp_query_kind kind)
+vkp_query vkp_recording_next_query(vkp_recording *recording, vkp_query_kind kind)
 {
-    uint32_t used = recording->used_queries[kind], word = recording->word_count;
+    uint32_t used = recording->used_queries[kind];
     typeof(&recording->chunks[0]) chunks = &recording->chunks[kind];
     if (used / VKP_CHUNK_QUERIES == chunks->count) {
         vkp_query chunk = {0};
@@ -156,8 +160,15 @@ vkp_query vkp_recording_take_query(vkp_recording *recording, vkp_query_kind kind
     }
     vkp_query query = chunks->at[used / VKP_CHUNK_QUERIES];
     query.index += used % VKP_CHUNK_QUERIES;
-    if (!add_range(recording,
-                   (vkp_query_range){query.pool, query.index, 1, vkp_query_words(kind), 0}))
+    return query;
+}
+
+vkp_query vkp_recording_take_query(vkp_recording *recording, vkp_query_kind kind)
+{
+    uint32_t word = recording->word_count;
+    vkp_query query = vkp_recording_next_query(recording, kind);
+    if (!query.pool || !add_range(recording, (vkp_query_range){query.pool, query.index, 1,
+                                                               vkp_query_words(kind), 0}))
         return (vkp_query){0};
     recording->used_queries[kind]++;
     vkp_gpu_event_kind event = kind == VKP_QUERY_STAMP ? VKP_EVENT_STAMP : VKP_EVENT_STATISTICS;

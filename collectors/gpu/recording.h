@@ -90,6 +90,9 @@ typedef struct vkp_recording {
     uint32_t used_queries[VKP_QUERY_KINDS];
     uint64_t last_segment; /* the part of a batch in which its queries were last written */
     struct vkp_resetter *resetter;
+    struct vkp_own_results *own; /* it is kept for the next recording */
+    bool times_itself;           /* it resets its queries, and copies them to `own` */
+    bool own_is_stale;           /* `own` may hold another execution's results */
 } vkp_recording;
 
 /* With one reference. NULL when out of memory. */
@@ -103,6 +106,9 @@ bool vkp_recording_add(vkp_recording *recording, vkp_gpu_event event);
 void vkp_recording_begin(vkp_recording *recording, vkp_section_kind kind, vkp_gpu_name name);
 void vkp_recording_end(vkp_recording *recording, vkp_section_kind kind);
 void vkp_recording_execute(vkp_recording *recording, vkp_recording *executed);
+
+/* The query that will be taken next, or none. */
+vkp_query vkp_recording_next_query(vkp_recording *recording, vkp_query_kind kind);
 
 /* A query with its event, or none. The caller must write it, since it will be waited for. */
 vkp_query vkp_recording_take_query(vkp_recording *recording, vkp_query_kind kind);

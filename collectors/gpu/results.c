@@ -102,9 +102,43 @@ bool vkp_results_prepare(vkp_results *results, uint32_t count, vkp_result_memory
 {
     if (results->capacity < count && !grow(results, count, memory, device))
         return false;
+    vkp_results_mark(results, count);
+    return true;
+}
+
+void vkp_results_mark(vkp_results *results, uint32_t count)
+{
     for (uint32_t i = 0; i < count; i++)
         results->words[i] = MARK;
-    return true;
+}
+
+void vkp_results_copy(const vkp_results *results, const vkp_recording *recording,
+                      VkCommandBuffer commands, uint32_t from, uint32_t to)
+{
+    for (uint32_t i = from; i < to; i++) {
+        const vkp_query_range *range = &recording->ranges.at[i];
+        recording->device->vk.CmdCopyQueryPoolResults(
+            commands, range->pool, range->first, range->count, results->buffer,
+            (results->first_word + range->first_word) * sizeof(uint64_t),
+            range->query_words * sizeof(uint64_t),
+            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+    }
+}
+
+/* Only the host waits for this barrier, so it holds up none of the program's commands. */
+void vkp_results_show_to_host(const vkp_results *results, vkp_gpu_device *device,
+                              VkCommandBuffer commands)
+{
+    VkBufferMemoryBarrier barrier = {VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
+                                     .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                     .dstAccessMask = VK_ACCESS_HOST_READ_BIT,
+                                     .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                     .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                     .buffer = results->buffer,
+                                     .offset = results->first_word * sizeof(uint64_t),
+                                     .size = results->capacity * sizeof(uint64_t)};
+    device->vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                                  VK_PIPELINE_STAGE_HOST_BIT, 0, 0, NULL, 1, &barrier, 0, NULL);
 }
 
 bool vkp_results_have_arrived(const vkp_results *results, uint32_t count, bool finished)

@@ -8,7 +8,7 @@
 #ifndef VKP_COLLECTORS_GPU_RESULTS_H
 #define VKP_COLLECTORS_GPU_RESULTS_H
 
-#include "collectors/gpu/device.h"
+#include "collectors/gpu/recording.h"
 
 typedef struct vkp_results {
     VkBuffer buffer;
@@ -30,6 +30,14 @@ typedef struct vkp_result_memory {
 /* Gives `results` room for this many words, and marks them. False past the limit. */
 bool vkp_results_prepare(vkp_results *results, uint32_t count, vkp_result_memory *memory,
                          vkp_gpu_device *device);
+
+void vkp_results_mark(vkp_results *results, uint32_t count);
+
+/* These record commands: a copy of some of a recording's ranges, and the barrier after the last. */
+void vkp_results_copy(const vkp_results *results, const vkp_recording *recording,
+                      VkCommandBuffer commands, uint32_t from, uint32_t to);
+void vkp_results_show_to_host(const vkp_results *results, vkp_gpu_device *device,
+                              VkCommandBuffer commands);
 
 /* Once the work is known to be `finished`, a half that equals the mark's is a coincidence. */
 bool vkp_results_have_arrived(const vkp_results *results, uint32_t count, bool finished);

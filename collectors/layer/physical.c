@@ -45,8 +45,8 @@ static void read_families(vkp_device *device, const VkDeviceCreateInfo *info)
         device->instance->GetPhysicalDeviceQueueFamilyProperties(device->physical, &count,
                                                                  families);
         for (uint32_t i = 0; i < count; i++)
-            gpu->families.at[i] =
-                (vkp_gpu_family){families[i].queueFlags, families[i].timestampValidBits, 0};
+            gpu->families.at[i] = (vkp_gpu_family){families[i].queueFlags,
+                                                   .stamp_bits = families[i].timestampValidBits};
         gpu->families.count = count;
     }
     free(families);

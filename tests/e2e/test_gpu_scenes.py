@@ -80,9 +80,8 @@ def test_each_execution_counts_once_and_is_valid(tmp_path, driver, scene, detail
 
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_a_fence_of_ours_after_the_last_submit_is_not_destroyed_while_pending(tmp_path, driver):
-    # With the one that sets the scene up, the last batch is the 32nd.
-    _, measured = validated(tmp_path, SCENES, "counted", 31, env=driver)
-    assert measured.node(PASS)["calls"] == 31
+    _, measured = validated(tmp_path, SCENES, "fenced", 32, env=driver)
+    assert measured.node("fenced")["calls"] == 32
 
 
 @pytest.mark.parametrize("driver", LAVAPIPES)

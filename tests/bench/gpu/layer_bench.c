@@ -1,8 +1,11 @@
 /*
  * What the layer adds to a recorded draw, a recorded dispatch and a timed submit, beside what
  * Mesa's overlay adds. Each has an instance of its own in this process. Run it from the checkout,
- * after installing into build/prefix, or give another prefix. The overlay reads its results only
- * when it presents, so here it pays for no reading.
+ * after installing into build/prefix, or give another prefix.
+ *
+ * A submit is also timed by hand, one command more in each case, up to the floor: the least that
+ * gets a result to the host without waiting. The overlay stamps here, but reads its results only
+ * when it presents, so it pays for no reading. One more case reads by hand as it would.
  */
 #include "profile/clock.h"
 #include "tests/programs/gpu/context.h"
@@ -10,7 +13,10 @@
 #include <limits.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <string.h>
 #include <sys/param.h>
+
+#define WAITING (VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT)
 
 enum {
     BARE,
@@ -22,14 +28,34 @@ enum {
 
 enum {
     COMMANDS = 1000,
-    SUBMITS = 128,
+    SUBMITS = 64,
     FRAME_DRAWS = 100000
 };
+
+/* Each adds to the one before. */
+typedef enum by_hand {
+    UNTIMED,
+    RESET,
+    ONE_STAMP,
+    TWO_STAMPS,
+    COPY,
+    BARRIER
+} by_hand;
+
+typedef struct submit_case {
+    const char *name;
+    int subject;
+    by_hand by_hand;
+    VkCommandBufferUsageFlags usage;
+    bool reads;
+    VkCommandBuffer commands;
+    VkQueryPool pool;
+    double least_ns;
+} submit_case;
 
 typedef struct subject {
     context c;
     VkCommandBuffer commands[2]; /* from different pools */
-    VkCommandBuffer small;
 } subject;
 
 /* CPU time, which other programs disturb less. A submit's includes the driver's threads. */
@@ -93,14 +119,6 @@ static double time_dispatches(const subject *s)
     return each_ns;
 }
 
-static double time_submits(const subject *s)
-{
-    double start_ns = process_ns();
-    for (int i = 0; i < SUBMITS; i++)
-        submit_and_wait(&s->c, 1, &s->small);
-    return (process_ns() - start_ns) / SUBMITS;
-}
-
 static void compare(const char *title, const subject *subjects, double (*time)(const subject *),
                     int turns)
 {
@@ -115,12 +133,98 @@ static void compare(const char *title, const subject *subjects, double (*time)(c
            ours <= theirs / 3 ? "met" : "MISSED");
 }
 
+static void record_small(const context *c, submit_case *small)
+{
+    const VkPipelineStageFlagBits bottom = VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT;
+    VkQueryPoolCreateInfo info = {TYPE(QUERY_POOL_CREATE_INFO),
+                                  .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2};
+    CHECK(c->vk.vkCreateQueryPool(c->device, &info, NULL, &small->pool));
+    VkCommandBuffer commands = begin_new(c, VK_COMMAND_BUFFER_LEVEL_PRIMARY, small->usage);
+    if (small->by_hand >= RESET)
+        c->vk.vkCmdResetQueryPool(commands, small->pool, 0, 2);
+    if (small->by_hand >= ONE_STAMP)
+        c->vk.vkCmdWriteTimestamp(commands, bottom, small->pool, 0);
+    dispatch(c, commands, NULL, 1, 0);
+    if (small->by_hand >= TWO_STAMPS)
+        c->vk.vkCmdWriteTimestamp(commands, bottom, small->pool, 1);
+    if (small->by_hand >= COPY)
+        c->vk.vkCmdCopyQueryPoolResults(commands, small->pool, 0, 2, c->buffer, 1 << 15, 8,
+                                        WAITING);
+    VkMemoryBarrier to_host = {TYPE(MEMORY_BARRIER), NULL, VK_ACCESS_TRANSFER_WRITE_BIT,
+                               VK_ACCESS_HOST_READ_BIT};
+    if (small->by_hand >= BARRIER)
+        c->vk.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                                   VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0, NULL, 0, NULL);
+    CHECK(c->vk.vkEndCommandBuffer(small->commands = commands));
+}
+
+static double time_submits(const context *c, const submit_case *small)
+{
+    uint64_t stamps[2];
+    double start_ns = process_ns();
+    for (int i = 0; i < SUBMITS; i++) {
+        submit_and_wait(c, 1, &small->commands);
+        if (small->reads)
+            CHECK(c->vk.vkGetQueryPoolResults(c->device, small->pool, 0, 2, sizeof stamps, stamps,
+                                              sizeof *stamps, WAITING));
+    }
+    return (process_ns() - start_ns) / SUBMITS;
+}
+
+/* Without presents it complains at every submit, but only of a command buffer that it times. */
+static bool overlay_times(const context *c, const submit_case *small)
+{
+    char said[128] = "";
+    FILE *real = stderr;
+    stderr = fmemopen(said, sizeof said - 1, "w");
+    time_submits(c, small);
+    fclose(stderr);
+    stderr = real;
+    return strstr(said, "submitted multiple times before present");
+}
+
+static void compare_submits(const subject *subjects, int turns)
+{
+    submit_case cases[] = {
+        {"bare", .subject = BARE},
+        {"overlay, never read", .subject = OVERLAY},
+        {"the floor, by hand", .subject = BARE, BARRIER},
+        {"control", .subject = CONTROL},
+        {"by hand: a reset", .subject = BARE, RESET},
+        {"  and a stamp", .subject = BARE, ONE_STAMP},
+        {"  and a second, as the overlay", .subject = BARE, TWO_STAMPS},
+        {"  and a copy", .subject = BARE, COPY},
+        {"two stamps, read as the overlay", .subject = BARE, TWO_STAMPS, .reads = true},
+        {"vkpulse", .subject = VKPULSE},
+        {"vkpulse, from outside", .subject = VKPULSE, .usage = SIMULTANEOUS},
+    };
+    const submit_case *bare = &cases[0], *overlay = &cases[1], *floor = &cases[2];
+    const submit_case *end = cases + sizeof cases / sizeof *cases;
+    for (submit_case *at = cases; at < end; at++)
+        record_small(&subjects[at->subject].c, at);
+    CHECK(!overlay_times(&subjects[OVERLAY].c, overlay));
+    CHECK(!freopen("/dev/null", "w", stderr));
+    for (int turn = 0; turn < turns; turn++) {
+        for (submit_case *at = cases; at < end; at++) {
+            double took_ns = time_submits(&subjects[at->subject].c, at);
+            at->least_ns = turn ? MIN(at->least_ns, took_ns) : took_ns;
+        }
+    }
+    printf("\n%-32s %9s %9s %9s %9s\n", "a timed submit", "ns", "added", "/ overlay", "/ floor");
+    for (const submit_case *at = cases; at < end; at++) {
+        double added_ns = at->least_ns - bare->least_ns;
+        double ratio = added_ns / (overlay->least_ns - bare->least_ns);
+        printf("%-32s %9.0f %9.0f %9.2f %9.2f %s\n", at->name, at->least_ns, added_ns, ratio,
+               added_ns / (floor->least_ns - bare->least_ns),
+               at->subject != VKPULSE ? ""
+               : ratio <= 1.0 / 3     ? "met"
+                                      : "MISSED");
+    }
+}
+
 static void prepare(subject *s)
 {
     context_init(&s->c);
-    s->small = begin_new(&s->c, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
-    dispatch(&s->c, s->small, NULL, 1, 0);
-    CHECK(s->c.vk.vkEndCommandBuffer(s->small));
     for (int i = 0; i < 2; i++) {
         s->c.pool = make_pool(&s->c);
         s->commands[i] = begin_new(&s->c, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
@@ -145,12 +249,10 @@ int main(int argc, char **argv)
     }
     CHECK(subjects[VKPULSE].c.vk.vkCmdDraw == subjects[BARE].c.vk.vkCmdDraw);
 
-    /* Without presents, the overlay complains at every submit. */
-    CHECK(!freopen("/dev/null", "w", stderr));
     printf("%-32s %9s %9s %9s %9s %7s target 0.333\n", "nanoseconds, and what is added", "bare",
            "control", "overlay", "vkpulse", "ratio");
     compare("a recorded draw", subjects, time_draws, 2000);
     compare("a recorded dispatch", subjects, time_dispatches, 2000);
     compare("a draw of 100,000 on two threads", subjects, time_frame, 60);
-    compare("a timed submit", subjects, time_submits, 40);
+    compare_submits(subjects, 100);
 }

@@ -67,7 +67,8 @@ static VkDeviceMemory allocate(const context *c, VkDeviceSize bytes)
 static void make_resources(context *c)
 {
     VkBufferCreateInfo buffer = {TYPE(BUFFER_CREATE_INFO), .size = 1 << 16,
-                                 .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
+                                 .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                          VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     CHECK(c->vk.vkCreateBuffer(c->device, &buffer, NULL, &c->buffer));
     CHECK(c->vk.vkBindBufferMemory(c->device, c->buffer, c->memory[0] = allocate(c, 1 << 20), 0));
     VkImageCreateInfo image = {TYPE(IMAGE_CREATE_INFO),
@@ -141,7 +142,7 @@ VkPipeline make_compute(const context *c, bool inline_code)
         TYPE(COMPUTE_PIPELINE_CREATE_INFO), .layout = c->layout,
         .stage = stage_of(c, VK_SHADER_STAGE_COMPUTE_BIT, &CODE(spin_comp), inline_code)};
     VkPipeline pipeline;
-    CHECK(c->vk.vkCreateComputePipelines(c->device, NULL, 1, &info, NULL, &pipeline));
+    CHECK(c->vk.vkCreateComputePipelines(c->device, c->cache, 1, &info, NULL, &pipeline));
     c->vk.vkDestroyShaderModule(c->device, info.stage.module, NULL);
     return pipeline;
 }

@@ -19,6 +19,7 @@ typedef struct context {
     /* The caller may set these. */
     const char *layer;
     bool with_libraries;
+    VkPipelineCache cache; /* for compute pipelines */
 
     VkInstance instance;
     VkDevice device;

@@ -277,12 +277,18 @@ static void counted(context *c)
     repeat(c, ended(c, commands));
 }
 
-/* Prints the heap's bytes after the first tenth of the steps, and after the last. */
+/* Simultaneous use takes our command buffers, and so our fences. */
+static void fenced(context *c)
+{
+    repeat(c, one_dispatch(c, "fenced", SIMULTANEOUS));
+}
+
+/* Prints the heap's bytes after half of the steps, and after the last. */
 static void watch_heap(context *c, void (*step)(context *c))
 {
     for (uint32_t i = 1; i <= count; i++) {
         step(c);
-        if (i == count / 10 || i == count) {
+        if (i == count / 2 || i == count) {
             CHECK(c->vk.vkDeviceWaitIdle(c->device));
             printf("heap %zu\n", mallinfo2().uordblks + mallinfo2().hblkhd);
         }
@@ -323,7 +329,10 @@ static void many_submits(context *c)
 
 static void many_objects(context *c)
 {
+    VkPipelineCacheCreateInfo info = {TYPE(PIPELINE_CACHE_CREATE_INFO)};
+    CHECK(c->vk.vkCreatePipelineCache(c->device, &info, NULL, &c->cache));
     watch_heap(c, make_and_destroy);
+    c->vk.vkDestroyPipelineCache(c->device, c->cache, NULL);
 }
 
 #define SCENE(name) \
@@ -339,7 +348,7 @@ static const struct {
               SCENE(secondaries),     SCENE(suspended),   SCENE(multiview),
               SCENE(repeated),        SCENE(threads),     SCENE(instances),
               SCENE(libraries),       SCENE(counted),     SCENE(many_submits),
-              SCENE(many_objects)};
+              SCENE(many_objects),    SCENE(fenced)};
 
 int main(int argc, char **argv)
 {

@@ -30,6 +30,7 @@ vkp_library(
         "budget",
         "handles",
         "objects",
+        "own_results",
         "queues",
         "samples",
         "sections",

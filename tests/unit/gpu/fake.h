@@ -44,6 +44,7 @@ extern struct fake {
     /* It counts these. */
     uint64_t stamps, waits, objects;
     uint64_t query_pools, command_buffers; /* ever made */
+    uint64_t added_buffers, fences;        /* submitted; the buffers are the profiler's */
     bool statistics_enabled;
 } fake;
 

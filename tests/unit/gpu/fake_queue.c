@@ -9,6 +9,8 @@ static void add(VkCommandBuffer commands, command added)
     RULE(!commands->is_finished, "03227: a performance query's end is the last command");
     RULE(!commands->secondaries || added.kind == EXECUTE, "only secondaries run in this subpass");
     RULE(VKP_PUSH(commands->commands, added), "memory");
+    commands->works |= (added.kind <= SUSPEND && !commands->copies) || added.kind == EXECUTE;
+    commands->copies |= added.kind == COPY;
 }
 
 static VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo *info)
@@ -24,6 +26,7 @@ static VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo *
 static VkResult end(VkCommandBuffer commands)
 {
     RULE(!commands->statistics_active, "00061: every query has ended");
+    commands->is_profilers &= !commands->works;
     return VK_SUCCESS;
 }
 
@@ -50,7 +53,7 @@ static void fill(VkCommandBuffer commands, void *buffer, uint64_t offset, uint64
 
 static void barrier(VkCommandBuffer commands, VkFlags from, VkFlags to)
 {
-    RULE(!commands->is_profilers || to == VK_PIPELINE_STAGE_HOST_BIT,
+    RULE(!commands->copies || to == VK_PIPELINE_STAGE_HOST_BIT,
          "only the host waits for a profiler's barrier");
     add(commands, (command){WORK, .first = from});
 }
@@ -206,6 +209,7 @@ void fake_run(VkQueue queue)
 
 static void hold(VkQueue queue, VkCommandBuffer commands, bool starts_batch)
 {
+    COUNT(added_buffers, commands->is_profilers);
     RULE(commands->pool->info.queueFamilyIndex == queue->family, "00074: the queue's family");
     if (commands->is_profilers && !(commands->usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT))
         RULE(!commands->pending++, "00071: a pending buffer is not submitted");
@@ -214,6 +218,7 @@ static void hold(VkQueue queue, VkCommandBuffer commands, bool starts_batch)
 
 static VkResult finish_submit(VkQueue queue, VkFence fence)
 {
+    COUNT(fences, fence != NULL);
     RULE(!fence || !fence->signalled, "00063: the fence is unsignalled");
     RULE(VKP_PUSH(queue->held, (struct fake_work){.fence = fence}), "memory");
     if (!fake.holds_work)

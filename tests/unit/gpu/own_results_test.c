@@ -1,0 +1,99 @@
+/* Command buffers that time themselves, and those that start to and cannot. */
+#include "tests/unit/gpu/program.h"
+
+static VkCommandBuffer labels(int count, uint32_t ticks)
+{
+    VkCommandBuffer commands = primary(0);
+    while (count--)
+        labelled_dispatch(commands, "work", ticks);
+    return ended(commands);
+}
+
+static void a_lone_primary_needs_no_command_buffer_and_no_fence_of_ours(void)
+{
+    start();
+    VkCommandBuffer commands = labels(2, 10);
+    for (int i = 0; i < 1000; i++)
+        SUBMIT(commands);
+    assert_section("work", 2000, 20000);
+    assert_int_equal(busy_ns(), 20000);
+    assert_int_equal(fake.added_buffers + fake.fences, 0);
+    stop();
+    assert_int_equal(fake.objects, 0);
+}
+
+static void nor_does_it_when_only_submits_are_timed(void)
+{
+    setenv("VKPULSE_DETAIL", "submit", 1);
+    start();
+    SUBMIT(labels(2, 10));
+    assert_section("submit", 1, 20);
+    assert_int_equal(fake.added_buffers, 0);
+}
+
+static void an_execution_that_nobody_waited_for_is_collected_before_the_next(void)
+{
+    start_with(2, NULL);
+    fake.holds_work = true;
+    VkCommandBuffer commands = labels(1, 10);
+    for (uint32_t i = 0; i < 10; i++) {
+        use_queue(FAKE_GRAPHICS_FAMILY, i % 2, 0);
+        SUBMIT(commands);
+        assert_int_equal(section("work").calls, i);
+        fake_run(program.queue);
+    }
+    assert_int_equal(fake.added_buffers + all_dropped(), 0);
+}
+
+static void one_that_is_submitted_while_pending_loses_a_sample_and_gives_no_wrong_one(void)
+{
+    start();
+    fake.holds_work = true;
+    VkCommandBuffer commands = labels(1, 10);
+    for (int i = 0; i < 3; i++)
+        SUBMIT(commands);
+    vkQueueWaitIdle(program.queue);
+    assert_section("work", 2, 20);
+    assert_int_equal(dropped("no_result"), 1);
+}
+
+static void one_with_many_stamps_is_timed_from_outside(void)
+{
+    setenv("VKPULSE_STAMP_BUDGET", "unlimited", 1);
+    start();
+    SUBMIT(labels(15, 10));
+    assert_int_equal(fake.added_buffers, 0);
+    SUBMIT(labels(16, 10));
+    assert_int_equal(fake.added_buffers, 2);
+    assert_section("work", 31, 310);
+}
+
+static void in_company_it_reads_the_same_and_later_ones_do_not_try(void)
+{
+    start();
+    VkCommandBuffer first = labels(1, 10), second = labels(1, 30);
+    SUBMIT(first, second);
+    SUBMIT(first);
+    assert_section("work", 3, 50);
+    assert_int_equal(fake.added_buffers, 2);
+    SUBMIT(labels(1, 10));
+    assert_int_equal(fake.added_buffers, 4);
+    for (int i = 0; i < 64; i++)
+        SUBMIT(first);
+    SUBMIT(labels(1, 10));
+    assert_int_equal(fake.added_buffers, 4);
+    assert_int_equal(busy_ns(), 50 + 66 * 10);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ISOLATED_TEST(a_lone_primary_needs_no_command_buffer_and_no_fence_of_ours),
+        ISOLATED_TEST(nor_does_it_when_only_submits_are_timed),
+        ISOLATED_TEST(an_execution_that_nobody_waited_for_is_collected_before_the_next),
+        ISOLATED_TEST(one_that_is_submitted_while_pending_loses_a_sample_and_gives_no_wrong_one),
+        ISOLATED_TEST(one_with_many_stamps_is_timed_from_outside),
+        ISOLATED_TEST(in_company_it_reads_the_same_and_later_ones_do_not_try),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -85,12 +85,12 @@ def test_our_total_for_llama_agrees_with_its_own_logger(tmp_path, llama_bench):
     assert measured.busy_seconds() == pytest.approx(logged, rel=0.1)
 
 
-@pytest.mark.parametrize("scene, count", [("many_submits", 1_000_000), ("many_objects", 10_000)])
+@pytest.mark.parametrize("scene, count", [("many_submits", 1_000_000), ("many_objects", 100_000)])
 def test_memory_is_flat(tmp_path, segments, scene, count):
     measured = Measured(tmp_path, SCENES, scene, count, env=SWIFTSHADER)
-    [[early], [late]] = measured.printed("heap")
-    # The unit tests make 100,000 objects; a real compiler is too slow for that.
-    # A leak of malloc's smallest block, 32 bytes, at each step would be twice this.
-    assert late - early < 128 * 1024
+    [[halfway], [end]] = measured.printed("heap")
+    print(f"the second half grew the heap by {end - halfway} bytes")
+    # Under a byte a step. malloc's smallest block is 32, and printing the first figure takes 4 KB.
+    assert end - halfway < min(count // 2, 128 * 1024)
     assert sum(file.stat().st_size for file in segments.rglob("*") if file.is_file()) < 1 << 20
     assert measured.losses() == {}

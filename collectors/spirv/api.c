@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <vkpulse/shaders.h>
 
 typedef struct registration {
@@ -16,6 +17,9 @@ typedef struct registration {
     vkp_spirv_problem problem; /* why `counted` has only its code and id */
     vkp_array description;
     vkp_shader shader; /* a view of `description` */
+    char *name;        /* may be NULL */
+    uint64_t caller_id;
+    uint32_t published_in; /* one more than the generation of the process whose profile has it */
 } registration;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -56,6 +60,7 @@ static void release(registration **held)
         return;
     vkp_counted_finish(&entry->counted);
     vkp_array_finish(&entry->description);
+    free(entry->name);
     free(entry);
 }
 
@@ -66,6 +71,20 @@ static uint64_t key_of(uint64_t id)
     return vkp_hash(&id, sizeof id, 0);
 }
 
+/* Puts the shader in this process's profile. A forked child's starts empty. */
+static void publish(registration *entry)
+{
+    uint32_t generation = vkp_process_generation() + 1;
+    if (__atomic_load_n(&entry->published_in, __ATOMIC_ACQUIRE) == generation)
+        return;
+    uint64_t shader = vkp_shader_register(entry->counted.code.data, entry->counted.code.bytes);
+    char id_text[24];
+    snprintf(id_text, sizeof id_text, "%" PRIu64, entry->caller_id);
+    vkp_shader_note(shader, VKP_NOTE_CALLER_ID, id_text);
+    vkp_shader_set_name(shader, entry->name);
+    __atomic_store_n(&entry->published_in, generation, __ATOMIC_RELEASE);
+}
+
 static registration *hold(uint64_t id)
 {
     pthread_mutex_lock(&lock);
@@ -73,7 +92,9 @@ static registration *hold(uint64_t id)
     if (entry)
         __atomic_add_fetch(&entry->references, 1, __ATOMIC_RELAXED);
     pthread_mutex_unlock(&lock);
-    if (!entry)
+    if (entry)
+        publish(entry);
+    else
         fail("no shader is registered under this id");
     return entry;
 }
@@ -111,16 +132,16 @@ bool vkp_spirv_register(uint64_t id, const char *name, const uint32_t *code, siz
         return succeeds(VKP_SPIRV_NO_MEMORY);
     entry->references = 1;
     entry->problem = vkp_counted_init(&entry->counted, code, bytes);
-    uint64_t shader = vkp_shader_register(code, bytes);
-    if (!succeeds(describe(entry))) {
+    entry->caller_id = id;
+    entry->name = name ? strdup(name) : NULL;
+    vkp_spirv_problem problem = name && !entry->name ? VKP_SPIRV_NO_MEMORY : describe(entry);
+    if (!succeeds(problem)) {
+        vkp_counted_refuse(0, problem);
         release(&entry);
         return false;
     }
 
-    char id_text[24];
-    snprintf(id_text, sizeof id_text, "%" PRIu64, id);
-    vkp_shader_note(shader, VKP_NOTE_CALLER_ID, id_text);
-    vkp_shader_set_name(shader, name);
+    publish(entry);
     pthread_mutex_lock(&lock);
     registration *replaced = (registration *)(uintptr_t)vkp_map_get(&registrations, key_of(id));
     bool is_kept = vkp_map_put(&registrations, key_of(id), (uintptr_t)entry);

@@ -315,19 +315,43 @@ vkp_spirv_problem vkp_rewrite(const vkp_plan *plan, const vkp_rewrite_options *o
     return problem;
 }
 
+enum {
+    TESTS_EARLY = 1,
+    WRITES_DEPTH = 2,
+    BOUNDS_DEPTH = 4 /* which lets a driver test early all the same */
+};
+
+static uint64_t depth_trait(const uint32_t *op)
+{
+    switch (vkp_op_code(op) == SpvOpExecutionMode ? vkp_op_word(op, 2) : 0) {
+    case SpvExecutionModeEarlyFragmentTests:
+        return TESTS_EARLY;
+    case SpvExecutionModeDepthReplacing:
+        return WRITES_DEPTH;
+    case SpvExecutionModeDepthGreater ... SpvExecutionModeDepthUnchanged:
+        return BOUNDS_DEPTH;
+    default:
+        return 0;
+    }
+}
+
 bool vkp_rewrite_loses_early_tests(const vkp_plan *plan)
 {
     const vkp_outline *outline = &plan->flow.outline;
-    uint32_t fragment_entries = 0, unaffected = 0, last_unaffected = 0;
+    vkp_map traits = {0}; /* by function; without memory a shader is marked to be safe */
     VKP_FOR_EACH_OP(op, &outline->module, VKP_MODULE_HEADER_WORDS, outline->types_start)
     {
-        uint32_t mode = vkp_op_code(op) == SpvOpExecutionMode ? vkp_op_word(op, 2) : 0;
-        fragment_entries +=
-            vkp_op_code(op) == SpvOpEntryPoint && op[1] == SpvExecutionModelFragment;
-        if (mode == SpvExecutionModeEarlyFragmentTests || mode == SpvExecutionModeDepthReplacing) {
-            unaffected += op[1] != last_unaffected;
-            last_unaffected = op[1];
+        if (depth_trait(op) && op[1])
+            (void)vkp_map_put(&traits, op[1], vkp_map_get(&traits, op[1]) | depth_trait(op));
+    }
+    bool loses = false;
+    VKP_FOR_EACH_OP(op, &outline->module, VKP_MODULE_HEADER_WORDS, outline->types_start)
+    {
+        if (vkp_op_code(op) == SpvOpEntryPoint && op[1] == SpvExecutionModelFragment) {
+            uint64_t own = vkp_map_get(&traits, op[2]);
+            loses |= !(own & TESTS_EARLY) && own != WRITES_DEPTH;
         }
     }
-    return unaffected < fragment_entries;
+    vkp_map_finish(&traits);
+    return loses;
 }

@@ -21,7 +21,8 @@ vkp_spirv_problem vkp_rewrite(const vkp_plan *plan, const vkp_rewrite_options *o
 
 /*
  * Whether counting costs the module its early depth test. A shader with side effects must run for
- * hidden fragments too, unless it asks for early tests. One that writes depth had none to lose.
+ * hidden fragments too, unless it asks for early tests. One that writes depth had none to lose,
+ * unless it promises which way the depth moves.
  */
 bool vkp_rewrite_loses_early_tests(const vkp_plan *plan);
 

@@ -14,7 +14,8 @@
 
 static struct {
     pthread_mutex_t lock;
-    vkp_map known; /* by id: the node of its name, or UNNAMED */
+    vkp_map known;   /* by id: the node of its name, or UNNAMED */
+    vkp_map refused; /* a set of shaders with reasons, which the notes may have no room for */
 } shaders = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void forget(void)
@@ -128,22 +129,30 @@ void vkp_shader_set_name(uint64_t id, const char *name)
     pthread_mutex_unlock(&shaders.lock);
 }
 
-bool vkp_shader_note(uint64_t id, const char *kind, const char *text)
+void vkp_shader_note(uint64_t id, const char *kind, const char *text)
 {
+    vkp_ref_child(notes_of(id, kind), text);
+}
+
+static bool is_new_refusal(uint64_t id, const char *label)
+{
+    uint64_t key = vkp_hash(label, strlen(label), id);
     pthread_mutex_lock(&shaders.lock);
-    vkp_ref notes = notes_of(id, kind);
-    bool is_new = notes && !vkp_ref_find(notes, text, strlen(text));
-    vkp_ref_child(notes, text);
+    bool is_new = !vkp_map_get(&shaders.refused, key) && shaders.refused.count < KNOWN_MAX &&
+                  vkp_map_put(&shaders.refused, key, true);
     pthread_mutex_unlock(&shaders.lock);
     return is_new;
 }
 
 void vkp_shader_not_counted(uint64_t id, const char *label, const char *message)
 {
-    char note[VKP_NAME_MAX];
-    snprintf(note, sizeof note, "%s: %s", label, message);
-    if (id && !vkp_shader_note(id, VKP_NOTE_NOT_COUNTED, note))
-        return;
+    if (id) {
+        if (!is_new_refusal(id, label))
+            return;
+        char note[VKP_NAME_MAX];
+        snprintf(note, sizeof note, "%s: %s", label, message);
+        vkp_shader_note(id, VKP_NOTE_NOT_COUNTED, note);
+    }
     vkp_ref_add(vkp_ref_child_spelled(vkp_ref_root(VKP_FAMILY_SHADER_UNCOUNTED), label), 0, 1);
     VKP_WARN_ONCE("a shader is not counted: %s", message);
 }

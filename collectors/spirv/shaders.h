@@ -30,8 +30,8 @@ uint64_t vkp_shader_register(const uint32_t *code, size_t bytes);
 /* Gives a shader its debug name, which is copied. The first name stays. */
 void vkp_shader_set_name(uint64_t id, const char *name);
 
-/* Adds a note of one of profile/shader/shader.h's kinds, and returns whether it is new. */
-bool vkp_shader_note(uint64_t id, const char *kind, const char *text);
+/* Adds a note of one of profile/shader/shader.h's kinds. */
+void vkp_shader_note(uint64_t id, const char *kind, const char *text);
 
 /* Says why a shader's executions are not counted. Each shader and reason counts once. */
 void vkp_shader_not_counted(uint64_t id, const char *label, const char *message);

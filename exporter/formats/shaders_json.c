@@ -88,18 +88,19 @@ static void write_notes(vkp_json *json, const char *key, const vkp_node *notes,
     vkp_json_end_array(json);
 }
 
-static void write_executed(vkp_json *json, const vkp_tree *tree, const vkp_shader *shader,
-                           vkp_counting counting)
+static void write_executed(vkp_json *json, const vkp_tree *tree, const char *id,
+                           const vkp_shader *shader, vkp_counting counting)
 {
     vkp_executed sum = {0};
-    vkp_executed_add_shader(&sum, tree, shader, counting);
+    vkp_executed_add_shader(&sum, tree, id, shader, counting);
     json->out->failed |= sum.failed;
-    vkp_shader_id_text id = vkp_shader_id_format(shader->header.id);
     const vkp_node *node =
-        vkp_tree_find(tree, &tree->roots[VKP_FAMILY_SHADER_BLOCKS], id.text, strlen(id.text));
+        vkp_tree_find(tree, &tree->roots[VKP_FAMILY_SHADER_BLOCKS], id, strlen(id));
     uint64_t samples = counting == VKP_ESTIMATED ? vkp_node_value(node, VKP_SAMPLING_SAMPLES) : 0;
-    if (!sum.instructions && !samples)
+    if (!sum.instructions && !samples) {
+        vkp_executed_finish(&sum);
         return;
+    }
 
     vkp_json_begin_object(json, vkp_counting_name(counting));
     if (counting == VKP_ESTIMATED) {
@@ -135,7 +136,7 @@ static void write_shader(vkp_json *json, const vkp_tree *tree, const vkp_node *n
     write_notes(json, "not_counted", vkp_shader_notes(tree, id, VKP_NOTE_NOT_COUNTED), "reason");
     write_notes(json, "marks", vkp_shader_notes(tree, id, VKP_NOTE_MARK), "mark");
     for (int counting = 0; counting < VKP_COUNTING_COUNT; counting++)
-        write_executed(json, tree, &shader, counting);
+        write_executed(json, tree, id, &shader, counting);
     if (in_detail)
         vkp_json_describe_blocks(json, tree, id);
     vkp_json_end_object(json);

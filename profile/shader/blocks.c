@@ -82,17 +82,16 @@ const vkp_node *vkp_blocks_find(const vkp_tree *tree, const char *id, vkp_blocks
     return is_whole ? node : NULL;
 }
 
-void vkp_executed_add_shader(vkp_executed *sum, const vkp_tree *tree, const vkp_shader *shader,
-                             vkp_counting counting)
+void vkp_executed_add_shader(vkp_executed *sum, const vkp_tree *tree, const char *id,
+                             const vkp_shader *shader, vkp_counting counting)
 {
-    vkp_shader_id_text id = vkp_shader_id_format(shader->header.id);
     vkp_blocks blocks;
-    const vkp_node *node = vkp_blocks_find(tree, id.text, &blocks);
+    const vkp_node *node = vkp_blocks_find(tree, id, &blocks);
     if (node && blocks.header.block_count)
         vkp_executed_add_blocks(sum, &blocks, node->values + vkp_block_value(0, counting),
                                 VKP_COUNTING_COUNT);
 
-    node = vkp_tree_find(tree, &tree->roots[VKP_FAMILY_SHADER_OPCODE], id.text, strlen(id.text));
+    node = vkp_tree_find(tree, &tree->roots[VKP_FAMILY_SHADER_OPCODE], id, strlen(id));
     for (uint32_t i = 0; node && counting == VKP_EXECUTED && i < shader->header.opcode_count; i++) {
         uint32_t opcode = shader->opcodes[i].opcode;
         vkp_number_text spare;

@@ -90,9 +90,9 @@ void vkp_executed_finish(vkp_executed *sum);
 /* A shader's node in SHADER_BLOCKS, decoded, if it has one with a count for every block. */
 const vkp_node *vkp_blocks_find(const vkp_tree *tree, const char *id, vkp_blocks *blocks);
 
-/* Adds all that a tree knows a shader to have run, with blocks or without. */
-void vkp_executed_add_shader(vkp_executed *sum, const vkp_tree *tree, const vkp_shader *shader,
-                             vkp_counting counting);
+/* Adds all that a tree knows a shader to have run, with blocks or without. `id` names its node. */
+void vkp_executed_add_shader(vkp_executed *sum, const vkp_tree *tree, const char *id,
+                             const vkp_shader *shader, vkp_counting counting);
 
 /* Whether the layer counted every execution, so that GPU times include the counting. */
 bool vkp_shaders_slow_the_gpu(const vkp_tree *tree);

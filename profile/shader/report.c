@@ -53,7 +53,7 @@ static bool print_shaders(FILE *out, const vkp_tree *tree, vkp_counting counting
         if (!vkp_shader_decode(&shader, node->blob, node->blob_bytes))
             continue;
         rows[count].id = node->name;
-        vkp_executed_add_shader(&rows[count++].executed, tree, &shader, counting);
+        vkp_executed_add_shader(&rows[count++].executed, tree, node->name, &shader, counting);
     }
     qsort(rows, count, sizeof *rows, by_instructions);
     fprintf(out, "\n%20s  shader and opcode\n", vkp_counting_name(counting));

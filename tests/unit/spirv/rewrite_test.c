@@ -107,6 +107,32 @@ static void modules_are_rewritten_up_to_the_stated_limits_and_no_further(void **
     assert_int_equal(problem_of(crowded, ~0u), VKP_SPIRV_TOO_LARGE);
 }
 
+/* For a fragment shader whose two modes take the six words of the compute shader's one. */
+static bool loses_early_tests(SpvExecutionMode first, SpvExecutionMode second)
+{
+    vkp_array code = changed(SpvOpEntryPoint, 0, 1, SpvExecutionModelFragment);
+    uint32_t *op = find(&code, SpvOpExecutionMode, 0), start = 3 << 16 | SpvOpExecutionMode;
+    memcpy(op, (uint32_t[]){start, op[1], first, start, op[1], second}, 6 * sizeof *op);
+    vkp_module module = module_of(&code);
+    vkp_plan plan;
+    assert_int_equal(vkp_plan_init(&plan, &module), VKP_SPIRV_OK);
+    bool loses = vkp_rewrite_loses_early_tests(&plan);
+    vkp_plan_finish(&plan);
+    vkp_array_finish(&code);
+    return loses;
+}
+
+static void a_shader_that_writes_conservative_depth_has_an_early_test_to_lose(void **state)
+{
+    (void)state;
+    const SpvExecutionMode writes = SpvExecutionModeDepthReplacing;
+    assert_false(loses_early_tests(writes, SpvExecutionModeOriginUpperLeft));
+    assert_true(loses_early_tests(writes, SpvExecutionModeDepthGreater));
+    assert_true(loses_early_tests(SpvExecutionModeDepthLess, writes));
+    assert_true(loses_early_tests(writes, SpvExecutionModeDepthUnchanged));
+    assert_false(loses_early_tests(SpvExecutionModeEarlyFragmentTests, SpvExecutionModeDepthLess));
+}
+
 /* The sanitisers judge this one. */
 static void any_changed_word_leads_to_a_refusal_or_a_rewrite(void **state)
 {
@@ -172,6 +198,7 @@ int main(void)
         cmocka_unit_test(a_counter_for_each_choice_and_one_for_the_invocations_tell_every_block),
         cmocka_unit_test(what_cannot_be_rewritten_safely_is_refused_with_its_reason),
         cmocka_unit_test(modules_are_rewritten_up_to_the_stated_limits_and_no_further),
+        cmocka_unit_test(a_shader_that_writes_conservative_depth_has_an_early_test_to_lose),
         cmocka_unit_test(any_changed_word_leads_to_a_refusal_or_a_rewrite),
         cmocka_unit_test(a_blob_that_is_cut_short_or_points_astray_is_rejected),
     };

@@ -2,6 +2,7 @@
 #include "collectors/spirv/module.h"
 #include "collectors/spirv/shaders.h"
 #include "profile/shader/blocks.h"
+#include "profile/shader/report.h"
 #include "tests/unit/spirv/synthetic.h"
 #include "tests/unit/test.h"
 
@@ -79,6 +80,34 @@ static void totals_stay_right_past_the_limit_on_listed_shaders(void)
     vkp_profile_destroy(profile);
 }
 
+static void each_uncounted_shader_counts_once_past_the_limit_on_notes(void)
+{
+    for (uint64_t id = 1; id <= 50000; id++) {
+        vkp_shader_not_counted(id, "stage", "first");
+        vkp_shader_not_counted(id, "stage", "first");
+    }
+    vkp_shader_not_counted(1, "compile", "second");
+    vkp_shader_not_counted(1, "compile", "second");
+    assert_int_equal(value(VKP_FAMILY_SHADER_UNCOUNTED, "stage"), 50000);
+    assert_int_equal(value(VKP_FAMILY_SHADER_UNCOUNTED, "compile"), 1);
+}
+
+/* Otherwise a segment could have every one of its shaders walk the same large list of blocks. */
+static void a_blob_that_claims_another_shader_s_id_does_not_get_its_counts(void)
+{
+    register_as(1, "real", synthetic_module(1, 0, 5));
+    vkp_spirv_add_blocks(1, (uint64_t[]){1, 1, 1}, 3);
+    vkp_profile *profile = read_profile();
+    vkp_tree *tree = profile->apps->tree;
+    vkp_node *root = &tree->roots[VKP_FAMILY_SHADER], *real = root->first_child;
+    vkp_tree_add_blob(tree, vkp_tree_child(tree, root, "copy", 4, 1), real->blob, real->blob_bytes);
+    char *report = vkp_shaders_report(tree);
+    assert_non_null(strstr(report, "real"));
+    assert_null(strstr(report, "copy"));
+    free(report);
+    vkp_profile_destroy(profile);
+}
+
 static uint64_t sum_of(const vkp_tree *tree, vkp_family family)
 {
     uint64_t sum = 0;
@@ -134,6 +163,30 @@ static void a_forked_child_counts_its_parents_shaders_for_itself(void)
     assert_int_equal(value(VKP_FAMILY_EXECUTED_OPCODE, "OpIAdd"), 5);
 }
 
+static void assert_reported(const char *lines)
+{
+    vkp_snapshot *snapshot = vkp_snapshot_take(VKP_ALL_THREADS);
+    char *report = vkp_report_string(snapshot, VKP_REPORT_TEXT);
+    assert_non_null(strstr(report, lines));
+    free(report);
+    vkp_snapshot_free(snapshot);
+}
+
+static void report_in_child(void)
+{
+    assert_true(vkp_spirv_add_opcodes(1, &(vkp_spirv_opcode){SpvOpIAdd, 77}, 1));
+    assert_reported(" 77  by opcode\n");
+    assert_true(vkp_spirv_add_blocks(2, (uint64_t[]){0, 10, 0}, 3));
+    assert_reported(" 80  by block\n"); /* six additions, a label and a branch */
+}
+
+static void a_forked_child_reports_its_parents_shaders_by_name(void)
+{
+    register_as(1, "by opcode", synthetic_module(1, 0, 5));
+    register_as(2, "by block", synthetic_module(1, 0, 6));
+    test_join(test_fork(report_in_child));
+}
+
 static void a_software_driver_can_hand_over_counts_by_opcode(void)
 {
     vkp_array library = synthetic_module(1, 0, 5);
@@ -150,13 +203,9 @@ static void a_software_driver_can_hand_over_counts_by_opcode(void)
     assert_true(vkp_spirv_add_opcodes(0, counts, 1));
     assert_int_equal(value(VKP_FAMILY_EXECUTED_OPCODE, "OpIAdd"), UINT64_C(6) << 32);
 
-    vkp_snapshot *snapshot = vkp_snapshot_take(VKP_ALL_THREADS);
-    char *report = vkp_report_string(snapshot, VKP_REPORT_TEXT);
-    assert_non_null(strstr(report, "25769803785  cannot be rewritten\n"
-                                   "         25769803776    OpIAdd\n"
-                                   "                   9    OpReturn\n"));
-    free(report);
-    vkp_snapshot_free(snapshot);
+    assert_reported("25769803785  cannot be rewritten\n"
+                    "         25769803776    OpIAdd\n"
+                    "                   9    OpReturn\n");
 }
 
 static void assert_failed(bool succeeded, const char *reason)
@@ -199,9 +248,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(a_module_that_many_threads_register_is_one_shader),
         ISOLATED_TEST(totals_stay_right_past_the_limit_on_listed_shaders),
+        ISOLATED_TEST(each_uncounted_shader_counts_once_past_the_limit_on_notes),
+        ISOLATED_TEST(a_blob_that_claims_another_shader_s_id_does_not_get_its_counts),
         ISOLATED_TEST(executed_totals_survive_a_limit_that_drops_the_blocks),
         ISOLATED_TEST(the_first_name_stays),
         ISOLATED_TEST(a_forked_child_counts_its_parents_shaders_for_itself),
+        ISOLATED_TEST(a_forked_child_reports_its_parents_shaders_by_name),
         ISOLATED_TEST(a_software_driver_can_hand_over_counts_by_opcode),
         ISOLATED_TEST(a_wrong_call_fails_with_its_reason_and_counts_nothing),
         ISOLATED_TEST(with_shaders_off_a_module_has_its_id_and_nothing_is_kept),

@@ -54,7 +54,10 @@ function* figuresOf(app, { work, elapsedNs, divisor, unit, frameNs }) {
     const frames = work.frames?.calls ?? 0;
     if (app.frames?.calls) {
         const note = frameNs === undefined ? "stalled" : `${duration(frameNs)} a frame`;
-        yield { key: "Frame rate", value: `${count((frames / elapsedNs) * 1e9)} fps`, note };
+        // The whole run's time is summed over processes, and the recent past's is the clock's.
+        const whose = work === app ? " each" : " in all";
+        const rate = `${count((frames / elapsedNs) * 1e9)} fps`;
+        yield { key: "Frame rate", value: rate + (app.running_processes > 1 ? whose : ""), note };
     }
     if (app.gpu_queues) {
         const busyNs = busiestQueueNs(work);

@@ -26,18 +26,9 @@ static bool has_extension(const vkp_device *device, const char *name)
     return found;
 }
 
-static bool is_enabled(const VkDeviceCreateInfo *info, const char *name)
-{
-    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
-        if (!strcmp(info->ppEnabledExtensionNames[i], name))
-            return true;
-    }
-    return false;
-}
-
 static bool enable_extension(VkDeviceCreateInfo *info, vkp_arena *arena, const char *name)
 {
-    if (is_enabled(info, name))
+    if (vkp_device_enables(info, name))
         return true;
     const char **names = vkp_arena_allocate(arena, (info->enabledExtensionCount + 1) * sizeof name);
     if (!names)
@@ -158,7 +149,7 @@ static bool can_have_addresses(vkp_counting_device *counting, const VkDeviceCrea
         vkp_chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
     counting->has_core_addresses = version >= VK_API_VERSION_1_2;
     return version >= VK_API_VERSION_1_1 && !(group && group->physicalDeviceCount > 1) &&
-           !is_enabled(info, VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) &&
+           !vkp_device_enables(info, VK_EXT_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) &&
            (counting->has_core_addresses ||
             has_extension(device, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME));
 }
@@ -166,8 +157,8 @@ static bool can_have_addresses(vkp_counting_device *counting, const VkDeviceCrea
 /* Generated commands name the pipeline that is bound (02912), which must then not be a twin. */
 static bool generates_commands(const VkDeviceCreateInfo *info)
 {
-    return is_enabled(info, "VK_EXT_device_generated_commands") ||
-           is_enabled(info, "VK_NV_device_generated_commands");
+    return vkp_device_enables(info, "VK_EXT_device_generated_commands") ||
+           vkp_device_enables(info, "VK_NV_device_generated_commands");
 }
 
 void vkp_counting_request_features(vkp_counting_device *counting, VkDeviceCreateInfo *info,

@@ -73,14 +73,14 @@ static void read_folded(reading *state, vkp_timing *timing)
     state->calls = add_pages(state, cell->pages, 1);
     const struct vkp_totals *totals = &cell->totals[state->calls & 1];
     state->totals = (struct vkp_totals){VKP_LOAD(totals->total_ns), VKP_LOAD(totals->self_ns),
-                                        VKP_LOAD(totals->last_ns), VKP_LOAD(totals->through)};
+                                        .through = VKP_LOAD(totals->through)};
     *timing = (vkp_timing){
         .calls = state->calls,
         .total_ns = state->totals.total_ns,
         .self_ns = state->totals.self_ns,
         .min_ns = VKP_LOAD(cell->min_ns),
         .max_ns = VKP_LOAD(cell->max_ns),
-        .last_ns = state->totals.last_ns,
+        .last_ns = VKP_LOAD(cell->last_ns),
         .last_end_ns = VKP_LOAD(cell->last_end_ns),
     };
     state->unfolded = state->query->pending;

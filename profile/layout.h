@@ -193,13 +193,14 @@ typedef struct vkp_cell {
     struct vkp_totals {
         uint64_t total_ns;
         uint64_t self_ns;
-        uint64_t last_ns;
         uint64_t through; /* one more than the index of the last sample folded here */
+        uint64_t padding;
     } totals[2];
+    uint64_t last_end_ns; /* these two may be a sample ahead of the rest */
+    uint64_t last_ns;
     uint64_t calls;
     uint64_t low_ns; /* a duration from here to `high_ns` is no extreme in any view */
     uint64_t high_ns;
-    uint64_t last_end_ns;
     uint32_t pages[VKP_PAGE_COUNT];
     vkp_window_record frames;
     uint64_t frame_extremes_since; /* the `first_frame` for which the next two hold */

@@ -19,7 +19,7 @@ enum {
     SAMPLED,
     EXACT,
     MODE_COUNT,
-    EXACT_TURNS = 30
+    EXACT_TURNS = 300
 };
 
 typedef struct runner {

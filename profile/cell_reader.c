@@ -57,6 +57,7 @@ static uint64_t add_pages(reading *state, const uint32_t pages[VKP_PAGE_COUNT], 
             continue;
         cover(state, i * VKP_PAGE_BUCKETS, (i + 1) * VKP_PAGE_BUCKETS);
         uint64_t *buckets = state->buckets + i * VKP_PAGE_BUCKETS;
+#pragma GCC unroll 16
         for (uint32_t bucket = 0; bucket < VKP_PAGE_BUCKETS; bucket++) {
             uint64_t count = VKP_LOAD(page->buckets[bucket]);
             buckets[bucket] += sign * count;
@@ -164,14 +165,22 @@ static bool epoch_is_within(uint64_t epoch, uint64_t first, uint64_t end)
 
 static void add_history(tally *sum, const uint64_t *entries, uint64_t count)
 {
-    /* Kept in registers: the compiler would store `*sum` before each atomic load. */
-    tally added = *sum;
+    /* Times under 134 ms have no shift, and can be added without being unpacked. */
+    uint64_t packed = 0, calls = 0, any = 0;
+#pragma GCC unroll 4
     for (uint64_t i = 0; i < count; i++) {
         uint64_t entry = VKP_LOAD(entries[i]);
-        added.calls += vkp_history_calls(entry);
-        added.total_ns += vkp_history_ns(entry);
+        packed += entry;
+        calls += vkp_history_calls(entry);
+        any |= entry;
     }
-    *sum = added;
+    uint64_t total_ns = packed - (calls << 32);
+    if ((uint32_t)any >> 27) {
+        total_ns = 0;
+        for (uint64_t i = 0; i < count; i++)
+            total_ns += vkp_history_ns(VKP_LOAD(entries[i]));
+    }
+    *sum = (tally){sum->calls + calls, sum->total_ns + total_ns};
 }
 
 static tally sum_history(vkp_view *view, struct closed_range range)
@@ -352,9 +361,20 @@ static void prefetch_history(const vkp_view *view, const vkp_cell *cell)
         __builtin_prefetch((const void *)(start + at));
 }
 
+/* A cell's history lies far from it, and can arrive while the counters are read. */
+static void prefetch(const vkp_view *view, const vkp_cell *cell)
+{
+    uintptr_t base = (uintptr_t)view->header;
+    uintptr_t history = base + (uint32_t)VKP_LOAD(cell->frames.history);
+    for (size_t at = 0; history != base && at < VKP_WINDOW_FRAMES_DEFAULT * sizeof(uint64_t);
+         at += 64)
+        __builtin_prefetch((const void *)(history + at));
+}
+
 bool vkp_cell_read(vkp_view *view, const vkp_cell *cell, const vkp_cell_query *query,
                    vkp_timing *timing, uint64_t buckets[VKP_BUCKET_COUNT])
 {
+    prefetch(view, cell);
     if (query->window_frames)
         prefetch_history(view, cell);
     closed_sum closed = {0};

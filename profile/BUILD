@@ -20,6 +20,7 @@ vkp_library(
         "profile.c",
         "timing.c",
         "tree.c",
+        "vector.c",
     ],
     hdrs = [
         "arena.h",
@@ -33,6 +34,7 @@ vkp_library(
         "shader_families.h",
         "timing.h",
         "tree.h",
+        "vector.h",
     ],
     deps = ["@vkpulse_system//:xxhash"],
 )

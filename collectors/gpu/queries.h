@@ -6,7 +6,7 @@
 #define VKP_COLLECTORS_GPU_QUERIES_H
 
 #include "collectors/gpu/functions.h"
-#include "collectors/gpu/vector.h"
+#include "profile/vector.h"
 
 #include <pthread.h>
 

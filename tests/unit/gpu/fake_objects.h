@@ -2,7 +2,7 @@
 #ifndef VKP_TESTS_UNIT_GPU_FAKE_OBJECTS_H
 #define VKP_TESTS_UNIT_GPU_FAKE_OBJECTS_H
 
-#include "collectors/gpu/vector.h"
+#include "profile/vector.h"
 #include "tests/unit/gpu/fake.h"
 
 #include <stdio.h>

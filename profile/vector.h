@@ -1,6 +1,6 @@
 /* Arrays that grow. A zeroed one is empty, and free() of `at` ends it. */
-#ifndef VKP_COLLECTORS_GPU_VECTOR_H
-#define VKP_COLLECTORS_GPU_VECTOR_H
+#ifndef VKP_PROFILE_VECTOR_H
+#define VKP_PROFILE_VECTOR_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "collectors/gpu/vector.h"
+#include "profile/vector.h"
 
 #include <string.h>
 

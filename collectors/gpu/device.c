@@ -28,12 +28,20 @@ __attribute__((constructor(101))) static void on_load(void)
     vkp_process_at_fork(start_afresh);
 }
 
+static bool run_collector(const vkp_gpu_device *device, bool is_last)
+{
+    return device->collector && device->collector(device->collector_user, is_last);
+}
+
 static bool collect_all(bool exiting)
 {
     bool pending = false;
     pthread_mutex_lock(&devices.lock);
-    for (vkp_gpu_device *device = devices.first; device && !devices.exiting; device = device->next)
+    for (vkp_gpu_device *device = devices.first; device && !devices.exiting;
+         device = device->next) {
         pending |= vkp_gpu_collect(device);
+        pending |= run_collector(device, false);
+    }
     devices.exiting |= exiting;
     pthread_mutex_unlock(&devices.lock);
     return pending;
@@ -60,8 +68,10 @@ static void abandon_queues(vkp_gpu_device *device, vkp_reason reason)
 __attribute__((destructor)) static void on_exit_or_unload(void)
 {
     pthread_mutex_lock(&devices.lock);
-    for (vkp_gpu_device *device = devices.first; device; device = device->next)
+    for (vkp_gpu_device *device = devices.first; device; device = device->next) {
         abandon_queues(device, VKP_REASON_UNFINISHED);
+        run_collector(device, true);
+    }
     pthread_mutex_unlock(&devices.lock);
 }
 
@@ -93,6 +103,14 @@ void vkp_gpu_device_init(vkp_gpu_device *device, const char *label, uint64_t sta
     pthread_mutex_lock(&devices.lock);
     device->next = devices.first;
     devices.first = device;
+    pthread_mutex_unlock(&devices.lock);
+}
+
+void vkp_gpu_device_set_collector(vkp_gpu_device *device, vkp_gpu_collector *collector, void *user)
+{
+    pthread_mutex_lock(&devices.lock);
+    device->collector = collector;
+    device->collector_user = user;
     pthread_mutex_unlock(&devices.lock);
 }
 

@@ -60,6 +60,12 @@ typedef struct vkp_gpu_family {
     struct vkp_own_memory *own_memory;
 } vkp_gpu_family;
 
+/*
+ * Collects a front end's own results, in the background and at exit, and returns whether any are
+ * still to come. In the last call the driver may have unmapped its memory.
+ */
+typedef bool vkp_gpu_collector(void *user, bool is_last);
+
 typedef struct vkp_gpu_device {
     /* The front end sets these, and they do not change. */
     VkDevice handle;
@@ -86,11 +92,17 @@ typedef struct vkp_gpu_device {
     pthread_mutex_t lock; /* for the two lists, and each family's own_memory */
     struct vkp_gpu_queue *queues;
     struct vkp_resetter *spare_resetters;
-    struct vkp_gpu_device *next;
+
+    struct vkp_gpu_device *next; /* the lock of the list of devices guards these three */
+    vkp_gpu_collector *collector;
+    void *collector_user;
 } vkp_gpu_device;
 
 /* `label` is the value of the `device` label. */
 void vkp_gpu_device_init(vkp_gpu_device *device, const char *label, uint64_t stamps_per_second);
+
+/* Replaces the device's collector, which may be NULL. On return the old one is not running. */
+void vkp_gpu_device_set_collector(vkp_gpu_device *device, vkp_gpu_collector *collector, void *user);
 
 /* Every recorder has finished, and so has all work. */
 void vkp_gpu_device_finish(vkp_gpu_device *device);

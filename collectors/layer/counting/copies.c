@@ -353,7 +353,7 @@ void vkp_counting_end_submit(vkp_counting_device *counting, vkp_gpu_queue *engin
     for (copy *at = submitted; at; at = at->next)
         at->is_fenced = !gpu->vk.QueueSubmit(engine->handle, 0, NULL, at->fence);
     if (has_news)
-        vkp_counting_publish_later();
+        vkp_gpu_collect_later();
 }
 
 static void destroy_copies(const vkp_counting_device *counting, copy *first)

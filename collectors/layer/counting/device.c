@@ -1,24 +1,6 @@
-/* A counting device's lifetime, and publishing what all of them have counted. */
-#include "collectors/core/background.h"
+/* A counting device's lifetime, and publishing what it has counted. */
 #include "collectors/layer/counting/state.h"
 #include "collectors/spirv/shaders.h"
-
-static struct {
-    pthread_mutex_t lock;
-    vkp_counting_device *first;
-    bool is_exiting;
-} devices;
-
-static void start_afresh(void)
-{
-    devices = (typeof(devices)){.lock = PTHREAD_MUTEX_INITIALIZER};
-}
-
-__attribute__((constructor(101))) static void on_load(void)
-{
-    start_afresh();
-    vkp_process_at_fork(start_afresh);
-}
 
 /* Returns whether results are still to come. */
 static bool publish(vkp_counting_device *counting, bool is_last)
@@ -33,50 +15,15 @@ static bool publish(vkp_counting_device *counting, bool is_last)
     return is_pending;
 }
 
-static bool publish_all(bool is_exiting)
+static bool collect(void *user, bool is_last)
 {
-    bool is_pending = false;
-    pthread_mutex_lock(&devices.lock);
-    for (vkp_counting_device *at = devices.first; at && !devices.is_exiting; at = at->next_device)
-        is_pending |= publish(at, false);
-    devices.is_exiting |= is_exiting;
-    pthread_mutex_unlock(&devices.lock);
-    return is_pending;
-}
-
-static bool publish_in_background(void)
-{
-    return publish_all(false);
-}
-
-static void publish_at_exit(void)
-{
-    publish_all(true);
-}
-
-/* The program's own exit handlers are done, and the driver's may have unmapped the counters. */
-__attribute__((destructor)) static void on_exit_or_unload(void)
-{
-    pthread_mutex_lock(&devices.lock);
-    for (vkp_counting_device *at = devices.first; at; at = at->next_device) {
-        pthread_mutex_lock(&at->lock);
-        at->counters = NULL;
-        pthread_mutex_unlock(&at->lock);
-        publish(at, true);
+    vkp_counting_device *counting = user;
+    if (is_last) {
+        pthread_mutex_lock(&counting->lock);
+        counting->counters = NULL;
+        pthread_mutex_unlock(&counting->lock);
     }
-    pthread_mutex_unlock(&devices.lock);
-}
-
-/* After the driver has registered its own handlers, so that ours runs before them. */
-static void handle_exit(void)
-{
-    atexit(publish_at_exit);
-}
-
-void vkp_counting_publish_later(void)
-{
-    static vkp_job job = {.run = publish_in_background, .period_ns = VKP_SECOND_NS / 10};
-    vkp_job_wake(&job);
+    return publish(counting, is_last);
 }
 
 bool vkp_counting_is_wanted(void)
@@ -118,28 +65,13 @@ void vkp_counting_start(vkp_counting_device *counting)
     counting->next = device->next;
     vkp_twins_interpose(&device->next);
     vkp_commands_interpose(&device->next, counting->is_sampled);
-
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, handle_exit);
-    pthread_mutex_lock(&devices.lock);
-    counting->next_device = devices.first;
-    devices.first = counting;
-    pthread_mutex_unlock(&devices.lock);
+    vkp_gpu_device_set_collector(&device->gpu, collect, counting);
 }
 
 void vkp_counting_destroy(vkp_counting_device *counting)
 {
-    if (!counting)
-        return;
-    pthread_mutex_lock(&devices.lock);
-    vkp_counting_device **link = &devices.first;
-    while (*link && *link != counting)
-        link = &(*link)->next_device;
-    if (*link)
-        *link = counting->next_device;
-    pthread_mutex_unlock(&devices.lock);
-
-    if (counting->next.DestroyDevice) {
+    if (counting && counting->next.DestroyDevice) {
+        vkp_gpu_device_set_collector(&counting->device->gpu, NULL, NULL);
         publish(counting, true);
         vkp_copies_finish(counting);
         vkp_twins_finish(counting);

@@ -85,13 +85,7 @@ struct vkp_counting_device {
     struct vkp_counting_queue *queues;
     uint64_t batches;
     uint64_t submits; /* threads that record read this without the lock */
-    struct vkp_counting_device *next_device;
 };
-
-/* ---- device.c ---- */
-
-/* Has results collected and published, even if the program never calls Vulkan again. */
-void vkp_counting_publish_later(void);
 
 /* ---- features.c ---- */
 

@@ -14,3 +14,16 @@ bool vkp_vector_grow(void *at, uint32_t *capacity, size_t count, size_t element_
     *capacity = (uint32_t)wanted;
     return true;
 }
+
+bool vkp_vector_append(void *at, uint32_t *count, uint32_t *capacity, const void *elements,
+                       size_t more, size_t element_bytes)
+{
+    if (*count + more > *capacity && !vkp_vector_grow(at, capacity, *count + more, element_bytes))
+        return false;
+    char *start;
+    memcpy(&start, at, sizeof start);
+    if (more)
+        memcpy(start + *count * element_bytes, elements, more * element_bytes);
+    *count += (uint32_t)more;
+    return true;
+}

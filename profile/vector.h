@@ -21,10 +21,18 @@
 #define VKP_PUSH(vector, ...) \
     (VKP_RESERVE(vector, 1) && ((vector).at[(vector).count++] = (__VA_ARGS__), true))
 
+#define VKP_APPEND(vector, elements, more)                                                   \
+    vkp_vector_append(&(vector).at, &(vector).count, &(vector).capacity, (elements), (more), \
+                      sizeof *(vector).at)
+
+#define VKP_BYTES(vector) ((vector).count * sizeof *(vector).at)
+
 #define VKP_FOR_EACH(element, vector)                   \
     for (typeof(*(vector).at) *(element) = (vector).at; \
          (element) && (element) < (vector).at + (vector).count; (element)++)
 
 bool vkp_vector_grow(void *at, uint32_t *capacity, size_t count, size_t element_bytes);
+bool vkp_vector_append(void *at, uint32_t *count, uint32_t *capacity, const void *elements,
+                       size_t more, size_t element_bytes);
 
 #endif

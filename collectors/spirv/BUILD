@@ -10,12 +10,12 @@ package(default_visibility = [
 vkp_library(
     name = "describe",
     srcs = [
-        "array.c",
+        "blob.c",
         "describe.c",
         "module.c",
     ],
     hdrs = [
-        "array.h",
+        "blob.h",
         "describe.h",
         "module.h",
     ],

@@ -15,7 +15,7 @@ typedef struct registration {
     uint32_t references; /* the table's, and one for each call under way */
     vkp_counted counted;
     vkp_spirv_problem problem; /* why `counted` has only its code and id */
-    vkp_array description;
+    vkp_blob description;
     vkp_shader shader; /* a view of `description` */
     char *name;        /* may be NULL */
     uint64_t caller_id;
@@ -59,7 +59,7 @@ static void release(registration **held)
     if (!entry || __atomic_sub_fetch(&entry->references, 1, __ATOMIC_ACQ_REL))
         return;
     vkp_counted_finish(&entry->counted);
-    vkp_array_finish(&entry->description);
+    free(entry->description.at);
     free(entry->name);
     free(entry);
 }
@@ -77,7 +77,7 @@ static void publish(registration *entry)
     uint32_t generation = vkp_process_generation() + 1;
     if (__atomic_load_n(&entry->published_in, __ATOMIC_ACQUIRE) == generation)
         return;
-    uint64_t shader = vkp_shader_register(entry->counted.code.data, entry->counted.code.bytes);
+    uint64_t shader = vkp_shader_register(entry->counted.code.at, VKP_BYTES(entry->counted.code));
     char id_text[24];
     snprintf(id_text, sizeof id_text, "%" PRIu64, entry->caller_id);
     vkp_shader_note(shader, VKP_NOTE_CALLER_ID, id_text);
@@ -113,13 +113,13 @@ const char *vkp_spirv_error(void)
 
 static vkp_spirv_problem describe(registration *entry)
 {
-    const vkp_array *code = &entry->counted.code;
-    vkp_module module = {.words = code->data, .word_count = VKP_ARRAY_COUNT(code, uint32_t)};
+    const vkp_words *code = &entry->counted.code;
+    vkp_module module = {.words = code->at, .word_count = code->count};
     vkp_spirv_problem problem =
-        code->bytes ? vkp_module_describe(&module, entry->counted.id, &entry->description)
+        code->count ? vkp_module_describe(&module, entry->counted.id, &entry->description)
                     : entry->problem;
     if (!problem)
-        vkp_shader_decode(&entry->shader, entry->description.data, entry->description.bytes);
+        vkp_shader_decode(&entry->shader, entry->description.at, entry->description.count);
     return problem;
 }
 
@@ -176,11 +176,11 @@ uint32_t *vkp_spirv_rewrite(uint64_t id, const vkp_spirv_target *target, size_t 
     vkp_rewrite_options options = {.address = target->address,
                                    .storing_stages = UINT32_MAX,
                                    .subgroup_stages = target->subgroup_stages};
-    vkp_array code = {0};
+    vkp_words code = {0};
     if (!succeeds(vkp_counted_rewrite(&entry->counted, &options, &code)))
         return NULL;
-    *bytes = code.bytes;
-    return code.data;
+    *bytes = VKP_BYTES(code);
+    return code.at;
 }
 
 bool vkp_spirv_add_counters(uint64_t id, const uint64_t *counters, size_t count)

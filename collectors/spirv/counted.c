@@ -27,30 +27,30 @@ vkp_spirv_problem vkp_counted_init(vkp_counted *counted, const uint32_t *code, s
     if (problem)
         return problem;
     counted->id = vkp_module_id(&module);
-    vkp_array_append(&counted->code, module.words, bytes);
+    bool is_copied = VKP_APPEND(counted->code, module.words, module.word_count);
     vkp_module_close(&module);
-    if (counted->code.failed)
+    if (!is_copied)
         return VKP_SPIRV_NO_MEMORY;
 
-    module = (vkp_module){.words = counted->code.data, .word_count = module.word_count};
+    module = (vkp_module){.words = counted->code.at, .word_count = module.word_count};
     problem = vkp_plan_init(&counted->plan, &module);
     if (!problem)
         problem = vkp_list_blocks(&counted->plan.flow, &counted->listing);
     if (!problem &&
-        !vkp_blocks_decode(&counted->blocks, counted->listing.data, counted->listing.bytes))
+        !vkp_blocks_decode(&counted->blocks, counted->listing.at, counted->listing.count))
         problem = VKP_SPIRV_MALFORMED;
     return problem;
 }
 
 void vkp_counted_finish(vkp_counted *counted)
 {
-    vkp_array_finish(&counted->listing);
+    free(counted->listing.at);
     vkp_plan_finish(&counted->plan);
-    vkp_array_finish(&counted->code);
+    free(counted->code.at);
 }
 
 vkp_spirv_problem vkp_counted_rewrite(const vkp_counted *counted,
-                                      const vkp_rewrite_options *options, vkp_array *code)
+                                      const vkp_rewrite_options *options, vkp_words *code)
 {
     vkp_spirv_problem problem = vkp_rewrite(&counted->plan, options, code);
     if (problem)
@@ -68,14 +68,14 @@ static vkp_ref blocks_node(const vkp_counted *counted)
     vkp_ref root = vkp_ref_root(VKP_FAMILY_SHADER_BLOCKS);
     vkp_ref node = vkp_ref_find(root, id.text, strlen(id.text));
     uint32_t value_count = vkp_block_value(counted->blocks.header.block_count, VKP_EXECUTED);
-    size_t bytes = counted->listing.bytes + value_count * sizeof(uint64_t);
+    size_t bytes = counted->listing.count + value_count * sizeof(uint64_t);
     if (node || VKP_LOAD(listed_bytes) + bytes > LISTED_MAX_BYTES)
         return node;
 
     /* In a forked child the shader itself is new as well. */
-    vkp_shader_register(counted->code.data, counted->code.bytes);
-    node = vkp_ref_child_with_blob(root, id.text, counted->listing.data,
-                                   (uint32_t)counted->listing.bytes, value_count);
+    vkp_shader_register(counted->code.at, VKP_BYTES(counted->code));
+    node = vkp_ref_child_with_blob(root, id.text, counted->listing.at, counted->listing.count,
+                                   value_count);
     __atomic_fetch_add(&listed_bytes, node ? bytes : 0, __ATOMIC_RELAXED);
     return node;
 }

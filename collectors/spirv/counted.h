@@ -5,14 +5,15 @@
 #ifndef VKP_COLLECTORS_SPIRV_COUNTED_H
 #define VKP_COLLECTORS_SPIRV_COUNTED_H
 
+#include "collectors/spirv/blob.h"
 #include "collectors/spirv/rewrite.h"
 #include "profile/shader/blocks.h"
 
 typedef struct vkp_counted {
     uint64_t id;
-    vkp_array code; /* its own copy, which the plan borrows */
+    vkp_words code; /* its own copy, which the plan borrows */
     vkp_plan plan;
-    vkp_array listing;
+    vkp_blob listing;
     vkp_blocks blocks; /* a view of `listing` */
 } vkp_counted;
 
@@ -22,7 +23,7 @@ void vkp_counted_finish(vkp_counted *counted);
 
 /* vkp_rewrite, which also notes in the profile why it failed, or what counting changes. */
 vkp_spirv_problem vkp_counted_rewrite(const vkp_counted *counted,
-                                      const vkp_rewrite_options *options, vkp_array *code);
+                                      const vkp_rewrite_options *options, vkp_words *code);
 
 /* Adds a count for each block to the shader, and to the totals by opcode and class. */
 void vkp_counted_add(const vkp_counted *counted, vkp_counting counting, const uint64_t *counts);

@@ -42,9 +42,9 @@ static void declare_buffer(vkp_counters *counters)
     uint32_t uint = out->types.uint_type;
     uint32_t array = VKP_TYPE(out, TypeRuntimeArray, uint);
     uint32_t block = VKP_TYPE(out, TypeStruct, array);
-    VKP_EMIT(&out->decorations, Decorate, array, SpvDecorationArrayStride, sizeof(uint32_t));
-    VKP_EMIT(&out->decorations, Decorate, block, SpvDecorationBlock);
-    VKP_EMIT(&out->decorations, MemberDecorate, block, 0, SpvDecorationOffset, 0);
+    VKP_EMIT(out, decorations, Decorate, array, SpvDecorationArrayStride, sizeof(uint32_t));
+    VKP_EMIT(out, decorations, Decorate, block, SpvDecorationBlock);
+    VKP_EMIT(out, decorations, MemberDecorate, block, 0, SpvDecorationOffset, 0);
     counters->buffer_type = VKP_TYPE(out, TypePointer, SpvStorageClassPhysicalStorageBuffer, block);
     counters->buffer_word_type =
         VKP_TYPE(out, TypePointer, SpvStorageClassPhysicalStorageBuffer, uint);
@@ -146,7 +146,7 @@ static uint32_t is_helper(vkp_counters *counters)
     if (!counters->helper_variable) {
         uint32_t type = VKP_TYPE(out, TypePointer, SpvStorageClassInput, out->types.bool_type);
         counters->helper_variable = VKP_GLOBAL(out, Variable, type, SpvStorageClassInput);
-        VKP_EMIT(&out->decorations, Decorate, counters->helper_variable, SpvDecorationBuiltIn,
+        VKP_EMIT(out, decorations, Decorate, counters->helper_variable, SpvDecorationBuiltIn,
                  SpvBuiltInHelperInvocation);
     }
     return BOOL(Load, counters->helper_variable);
@@ -263,7 +263,7 @@ void vkp_counters_define_flush(vkp_counters *counters, vkp_flush flush)
         return;
     pair *counts = calloc(counters->plan->counter_count, sizeof *counts);
     if (!counts) {
-        out->code.failed = true;
+        out->failed = true;
         return;
     }
     counters->used |= flush;

@@ -6,15 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The core's opcodes lie below this. A table for all 65,536 would take longer to clear than fill.
- */
+/* The core's opcodes lie below this. A table of all 65,536 takes longer to clear than to fill. */
 enum {
     COMMON_OPCODES = 416
 };
 
 typedef struct survey {
     uint32_t common[COMMON_OPCODES];
-    vkp_array entry_points, rare, extended, text;
+    VKP_VECTOR(vkp_entry_point) entry_points;
+    VKP_VECTOR(vkp_opcode_count) rare;
+    VKP_VECTOR(vkp_extended_count) extended;
+    vkp_blob text;
     vkp_map sets;      /* by id: one more than the offset of its name */
     vkp_map set_names; /* the same by a hash of the name, as a set may be imported twice */
     vkp_map places;    /* of the records in `rare` and `extended` */
@@ -28,8 +30,10 @@ static bool note_import(survey *state, const uint32_t *instruction)
         return false;
     uint64_t key = vkp_hash(name, strlen(name), 0);
     uint64_t place = vkp_map_get(&state->set_names, key);
-    if (!place)
-        place = vkp_array_append_name(&state->text, name) + 1;
+    if (!place) {
+        place = state->text.count + 1;
+        state->failed |= !vkp_blob_add_name(&state->text, name);
+    }
     state->failed |= !vkp_map_put(&state->set_names, key, place) ||
                      !vkp_map_put(&state->sets, instruction[1], place);
     return true;
@@ -41,8 +45,7 @@ static bool note_extended(survey *state, const uint32_t *instruction)
     if (!set)
         return false;
     vkp_extended_count record = {.set = (uint32_t)set - 1, .number = instruction[4]};
-    vkp_array_tally(&state->extended, &state->places, set << 32 | record.number, &record,
-                    sizeof record);
+    state->failed |= !VKP_TALLY(state->extended, &state->places, set << 32 | record.number, record);
     return true;
 }
 
@@ -50,8 +53,9 @@ static bool note_entry_point(survey *state, const uint32_t *instruction)
 {
     const char *name = vkp_op_string(instruction, 3);
     if (name)
-        VKP_ARRAY_PUSH(&state->entry_points, vkp_entry_point, instruction[1],
-                       vkp_array_append_name(&state->text, name));
+        state->failed |=
+            !VKP_PUSH(state->entry_points, (vkp_entry_point){instruction[1], state->text.count}) ||
+            !vkp_blob_add_name(&state->text, name);
     return name;
 }
 
@@ -62,8 +66,8 @@ static __attribute__((noinline)) bool note_unusual(survey *state, const uint32_t
     if (opcode < COMMON_OPCODES)
         state->common[opcode]++;
     else
-        vkp_array_tally(&state->rare, &state->places, opcode, &(vkp_opcode_count){.opcode = opcode},
-                        sizeof(vkp_opcode_count));
+        state->failed |=
+            !VKP_TALLY(state->rare, &state->places, opcode, (vkp_opcode_count){.opcode = opcode});
     if (opcode == SpvOpExtInstImport)
         return note_import(state, instruction);
     if (opcode == SpvOpEntryPoint)
@@ -88,8 +92,7 @@ static vkp_spirv_problem walk(survey *state, const vkp_module *module)
         at += length;
     }
 
-    /* A module that was cut between two instructions lacks the end of a function, or all of them.
-     */
+    /* A module that was cut between two instructions lacks a function's end, or all functions. */
     const uint32_t *counts = state->common;
     bool whole = counts[SpvOpMemoryModel] && counts[SpvOpFunction] <= counts[SpvOpFunctionEnd] &&
                  (counts[SpvOpFunction] || !counts[SpvOpEntryPoint]);
@@ -102,43 +105,45 @@ static int by_opcode(const void *left, const void *right)
            (int)((const vkp_opcode_count *)right)->opcode;
 }
 
-/* This also frees the survey's arrays. */
-static void write_blob(survey *state, const vkp_module *module, uint64_t id, vkp_array *blob)
+static bool write_blob(survey *state, const vkp_module *module, uint64_t id, vkp_blob *blob)
 {
     vkp_opcode_count common[COMMON_OPCODES];
-    uint32_t common_count = 0, rare_count = VKP_ARRAY_COUNT(&state->rare, vkp_opcode_count);
+    uint32_t common_count = 0;
     for (uint32_t opcode = 0; opcode < COMMON_OPCODES; opcode++) {
         common[common_count] = (vkp_opcode_count){opcode, state->common[opcode]};
         common_count += state->common[opcode] != 0;
     }
-    if (rare_count)
-        qsort(state->rare.data, rare_count, sizeof *common, by_opcode);
+    if (state->rare.count)
+        qsort(state->rare.at, state->rare.count, sizeof *state->rare.at, by_opcode);
 
-    VKP_ARRAY_PUSH(blob, vkp_shader_header, .id = id,
-                   .bytes = module->word_count * (uint32_t)sizeof *module->words,
-                   .version = module->words[VKP_HEADER_VERSION],
-                   .entry_point_count = VKP_ARRAY_COUNT(&state->entry_points, vkp_entry_point),
-                   .opcode_count = common_count + rare_count,
-                   .extended_count = VKP_ARRAY_COUNT(&state->extended, vkp_extended_count),
-                   .text_bytes = (uint32_t)state->text.bytes);
-    vkp_array_absorb(blob, &state->entry_points);
-    vkp_array_append(blob, common, common_count * sizeof *common);
-    vkp_array_absorb(blob, &state->rare);
-    vkp_array_absorb(blob, &state->extended);
-    vkp_array_absorb(blob, &state->text);
+    vkp_shader_header header = {.id = id,
+                                .bytes = module->word_count * (uint32_t)sizeof *module->words,
+                                .version = module->words[VKP_HEADER_VERSION],
+                                .entry_point_count = state->entry_points.count,
+                                .opcode_count = common_count + state->rare.count,
+                                .extended_count = state->extended.count,
+                                .text_bytes = state->text.count};
+    vkp_blob_part parts[] = {{&header, sizeof header},
+                             {state->entry_points.at, VKP_BYTES(state->entry_points)},
+                             {common, common_count * sizeof *common},
+                             {state->rare.at, VKP_BYTES(state->rare)},
+                             {state->extended.at, VKP_BYTES(state->extended)},
+                             {state->text.at, VKP_BYTES(state->text)}};
+    return vkp_blob_join(blob, parts, sizeof parts / sizeof *parts);
 }
 
-vkp_spirv_problem vkp_module_describe(const vkp_module *module, uint64_t id, vkp_array *blob)
+vkp_spirv_problem vkp_module_describe(const vkp_module *module, uint64_t id, vkp_blob *blob)
 {
     survey state = {0};
     vkp_spirv_problem problem = walk(&state, module);
-    write_blob(&state, module, id, blob);
+    if (state.failed || (!problem && !write_blob(&state, module, id, blob)))
+        problem = VKP_SPIRV_NO_MEMORY;
+    free(state.entry_points.at);
+    free(state.rare.at);
+    free(state.extended.at);
+    free(state.text.at);
     vkp_map_finish(&state.sets);
     vkp_map_finish(&state.set_names);
     vkp_map_finish(&state.places);
-    if (state.failed || blob->failed)
-        problem = VKP_SPIRV_NO_MEMORY;
-    if (problem)
-        vkp_array_finish(blob);
     return problem;
 }

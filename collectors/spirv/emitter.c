@@ -3,9 +3,9 @@
 #include <string.h>
 
 /* An instruction that is nothing but a new id. */
-static uint32_t emit_bare(vkp_emitter *emitter, vkp_array *section, SpvOp opcode)
+static uint32_t emit_bare(vkp_emitter *emitter, vkp_words *section, SpvOp opcode)
 {
-    vkp_emit_words(section, opcode, &emitter->next_id, 1);
+    vkp_emit_words(emitter, section, opcode, &emitter->next_id, 1);
     return emitter->next_id++;
 }
 
@@ -29,9 +29,10 @@ void vkp_emitter_init(vkp_emitter *emitter, const vkp_outline *outline)
 
 void vkp_emitter_finish(vkp_emitter *emitter)
 {
-    vkp_array_finish(&emitter->decorations);
-    vkp_array_finish(&emitter->globals);
-    vkp_array_finish(&emitter->code);
+    free(emitter->preamble.at);
+    free(emitter->decorations.at);
+    free(emitter->globals.at);
+    free(emitter->code.at);
     vkp_map_finish(&emitter->constants);
 }
 
@@ -40,31 +41,38 @@ uint32_t vkp_emit_constant(vkp_emitter *emitter, uint32_t value)
     uint32_t id = (uint32_t)vkp_map_get(&emitter->constants, (uint64_t)value + 1);
     if (!id) {
         id = VKP_GLOBAL(emitter, Constant, emitter->types.uint_type, value);
-        emitter->globals.failed |= id && !vkp_map_put(&emitter->constants, (uint64_t)value + 1, id);
+        emitter->failed |= id && !vkp_map_put(&emitter->constants, (uint64_t)value + 1, id);
     }
     return id;
 }
 
-void vkp_emit_words(vkp_array *section, SpvOp opcode, const uint32_t *operands, size_t count)
+void vkp_emit_raw(vkp_emitter *emitter, vkp_words *section, const uint32_t *words, size_t count)
 {
-    VKP_ARRAY_PUSH(section, uint32_t, (uint32_t)(count + 1) << SpvWordCountShift | opcode);
-    vkp_array_append(section, operands, count * sizeof *operands);
+    emitter->failed |= !VKP_APPEND(*section, words, count);
 }
 
-void vkp_emit_extension(vkp_array *section, const char *name)
+void vkp_emit_words(vkp_emitter *emitter, vkp_words *section, SpvOp opcode,
+                    const uint32_t *operands, size_t count)
+{
+    emitter->failed |= !VKP_PUSH(*section, (uint32_t)(count + 1) << SpvWordCountShift | opcode);
+    vkp_emit_raw(emitter, section, operands, count);
+}
+
+void vkp_emit_extension(vkp_emitter *emitter, const char *name)
 {
     uint32_t words[16] = {0};
     size_t length = strnlen(name, sizeof words - 1);
-    vkp_emit_words(section, SpvOpExtension, memcpy(words, name, length), length / 4 + 1);
+    vkp_emit_words(emitter, &emitter->preamble, SpvOpExtension, memcpy(words, name, length),
+                   length / 4 + 1);
 }
 
-uint32_t vkp_emit_result(vkp_emitter *emitter, vkp_array *section, SpvOp opcode, size_t result,
+uint32_t vkp_emit_result(vkp_emitter *emitter, vkp_words *section, SpvOp opcode, size_t result,
                          const uint32_t *operands, size_t count)
 {
-    VKP_ARRAY_PUSH(section, uint32_t, (uint32_t)(count + 2) << SpvWordCountShift | opcode);
-    vkp_array_append(section, operands, result * sizeof *operands);
-    VKP_ARRAY_PUSH(section, uint32_t, emitter->next_id);
-    vkp_array_append(section, operands + result, (count - result) * sizeof *operands);
+    emitter->failed |= !VKP_PUSH(*section, (uint32_t)(count + 2) << SpvWordCountShift | opcode) ||
+                       !VKP_APPEND(*section, operands, result) ||
+                       !VKP_PUSH(*section, emitter->next_id) ||
+                       !VKP_APPEND(*section, operands + result, count - result);
     return emitter->next_id++;
 }
 
@@ -83,8 +91,8 @@ void vkp_emit_label(vkp_emitter *emitter)
 
 void vkp_emit_function_end(vkp_emitter *emitter)
 {
-    vkp_emit_words(&emitter->code, SpvOpReturn, NULL, 0);
-    vkp_emit_words(&emitter->code, SpvOpFunctionEnd, NULL, 0);
+    vkp_emit_words(emitter, &emitter->code, SpvOpReturn, NULL, 0);
+    vkp_emit_words(emitter, &emitter->code, SpvOpFunctionEnd, NULL, 0);
 }
 
 uint32_t vkp_emit_if(vkp_emitter *emitter, uint32_t condition)

@@ -7,7 +7,8 @@
 
 typedef struct builder {
     const vkp_outline *outline;
-    vkp_array blocks, successors;
+    VKP_VECTOR(vkp_block) blocks;
+    vkp_words successors;
     vkp_map labels; /* by id: one more than the index of its first block */
     vkp_block open; /* its label is zero between blocks */
     uint32_t next_call;
@@ -19,7 +20,7 @@ static void open_block(builder *state, uint32_t label, uint32_t function, uint32
     state->open = (vkp_block){.label = label,
                               .function = function,
                               .start = start,
-                              .first_edge = VKP_ARRAY_COUNT(&state->successors, uint32_t),
+                              .first_edge = state->successors.count,
                               .first_call = state->next_call};
 }
 
@@ -31,16 +32,16 @@ static void close_block(builder *state, const uint32_t *last)
     if (!block->tail)
         block->tail = offset;
     block->end = offset + vkp_op_length(last);
-    block->end_edge = VKP_ARRAY_COUNT(&state->successors, uint32_t);
+    block->end_edge = state->successors.count;
     block->end_call = state->next_call;
-    vkp_array_append(&state->blocks, block, sizeof *block);
+    state->failed |= !VKP_PUSH(state->blocks, *block);
     block->label = 0;
 }
 
 static void split_block(builder *state, const uint32_t *op)
 {
     uint32_t label = state->open.label;
-    VKP_ARRAY_PUSH(&state->successors, uint32_t, NEXT_PART);
+    state->failed |= !VKP_PUSH(state->successors, NEXT_PART);
     state->open.may_leave = true;
     close_block(state, op);
     open_block(state, label, state->open.function, state->open.end);
@@ -55,7 +56,7 @@ static vkp_spirv_problem branch(builder *state, const uint32_t *op, uint32_t fir
     for (uint32_t i = first; i <= last; i += stride) {
         if (!vkp_op_word(op, i))
             return VKP_SPIRV_MALFORMED;
-        VKP_ARRAY_PUSH(&state->successors, uint32_t, op[i]);
+        state->failed |= !VKP_PUSH(state->successors, op[i]);
     }
     close_block(state, op);
     return VKP_SPIRV_OK;
@@ -104,10 +105,9 @@ static vkp_spirv_problem read_function(builder *state, uint32_t index)
 {
     const vkp_module *module = &state->outline->module;
     vkp_function *function = &state->outline->functions[index];
-    function->first_block = VKP_ARRAY_COUNT(&state->blocks, vkp_block);
+    function->first_block = state->blocks.count;
     state->next_call = function->first_call;
-    VKP_FOR_EACH_OP(op, module, function->start, function->end)
-    {
+    VKP_FOR_EACH_OP (op, module, function->start, function->end) {
         vkp_spirv_problem problem = VKP_SPIRV_OK;
         if (vkp_op_code(op) == SpvOpLabel) {
             uint32_t label = vkp_op_word(op, 1);
@@ -115,8 +115,7 @@ static vkp_spirv_problem read_function(builder *state, uint32_t index)
                 return VKP_SPIRV_UNKNOWN_FLOW;
             if (!label || vkp_map_get(&state->labels, label))
                 return VKP_SPIRV_MALFORMED;
-            state->failed |=
-                !vkp_map_put(&state->labels, label, VKP_ARRAY_COUNT(&state->blocks, vkp_block) + 1);
+            state->failed |= !vkp_map_put(&state->labels, label, state->blocks.count + 1);
             open_block(state, label, index, (uint32_t)(op - module->words));
         } else if (state->open.label) {
             problem = add_to_block(state, op);
@@ -126,7 +125,7 @@ static vkp_spirv_problem read_function(builder *state, uint32_t index)
         if (problem)
             return problem;
     }
-    function->end_block = VKP_ARRAY_COUNT(&state->blocks, vkp_block);
+    function->end_block = state->blocks.count;
     if (state->open.label)
         return VKP_SPIRV_UNKNOWN_FLOW;
     return function->end_block > function->first_block ? VKP_SPIRV_OK : VKP_SPIRV_MALFORMED;
@@ -204,11 +203,11 @@ vkp_spirv_problem vkp_flow_init(vkp_flow *flow, const vkp_module *module)
     builder state = {.outline = &flow->outline};
     for (uint32_t i = 0; !problem && i < flow->outline.function_count; i++)
         problem = read_function(&state, i);
-    flow->blocks = state.blocks.data;
-    flow->block_count = VKP_ARRAY_COUNT(&state.blocks, vkp_block);
-    flow->successors = state.successors.data;
+    flow->blocks = state.blocks.at;
+    flow->block_count = state.blocks.count;
+    flow->successors = state.successors.at;
     uint32_t *queue = calloc(flow->block_count + 1, sizeof *queue);
-    if (!queue || state.failed || state.blocks.failed || state.successors.failed)
+    if (!queue || state.failed)
         problem = VKP_SPIRV_NO_MEMORY;
     if (!problem)
         problem = resolve_labels(flow, &state.labels);

@@ -18,7 +18,10 @@ typedef enum fact {
 
 typedef struct lister {
     const vkp_flow *flow;
-    vkp_array blocks, opcodes, lines, text;
+    VKP_VECTOR(vkp_block_info) blocks;
+    VKP_VECTOR(vkp_block_opcode) opcodes;
+    VKP_VECTOR(vkp_block_line) lines;
+    vkp_blob text;
     vkp_map facts, rows;
     uint32_t file, line; /* the present position; `file` may be VKP_NO_TEXT */
     bool failed;
@@ -40,7 +43,8 @@ static uint32_t text_of(lister *state, fact kind, uint32_t id)
     uint32_t offset = recall(state, kind, id), place = recall(state, TEXT, offset);
     if (offset && !place) {
         const char *raw = vkp_op_string(state->flow->outline.module.words + offset, 2);
-        place = vkp_array_append_name(&state->text, raw) + 1;
+        place = state->text.count + 1;
+        state->failed |= !vkp_blob_add_name(&state->text, raw);
         learn(state, TEXT, offset, place);
     }
     return place - 1;
@@ -62,8 +66,7 @@ static bool is_shader_debug_info(const lister *state, const uint32_t *op)
 static void read_globals(lister *state)
 {
     const vkp_module *module = &state->flow->outline.module;
-    VKP_FOR_EACH_OP(op, module, VKP_MODULE_HEADER_WORDS, state->flow->outline.functions_start)
-    {
+    VKP_FOR_EACH_OP (op, module, VKP_MODULE_HEADER_WORDS, state->flow->outline.functions_start) {
         uint32_t opcode = vkp_op_code(op), offset = (uint32_t)(op - module->words);
         fact kind = opcode == SpvOpString          ? STRING
                     : opcode == SpvOpExtInstImport ? SET
@@ -99,11 +102,6 @@ static bool follow_debug_info(lister *state, const uint32_t *op)
     return true;
 }
 
-static void tally(lister *state, vkp_array *rows, const void *row, size_t bytes)
-{
-    vkp_array_tally(rows, &state->rows, vkp_hash(row, bytes, 0), row, bytes);
-}
-
 static void list_instruction(lister *state, uint32_t block, const uint32_t *op)
 {
     vkp_block_opcode row = {.block = block, .opcode = vkp_op_code(op), .set = VKP_NO_TEXT};
@@ -111,10 +109,13 @@ static void list_instruction(lister *state, uint32_t block, const uint32_t *op)
         row.set = text_of(state, SET, vkp_op_word(op, 3));
         row.number = vkp_op_word(op, 4);
     }
-    tally(state, &state->opcodes, &row, sizeof row);
+    uint64_t key = vkp_hash(&row, sizeof row, 0);
+    state->failed |= !VKP_TALLY(state->opcodes, &state->rows, key, row);
     vkp_block_line line = {.block = block, .file = state->file, .line = state->line};
-    if (line.file != VKP_NO_TEXT && line.line)
-        tally(state, &state->lines, &line, sizeof line);
+    if (line.file != VKP_NO_TEXT && line.line) {
+        key = vkp_hash(&line, sizeof line, 0);
+        state->failed |= !VKP_TALLY(state->lines, &state->rows, key, line);
+    }
 }
 
 static void list_block(lister *state, uint32_t index)
@@ -122,18 +123,19 @@ static void list_block(lister *state, uint32_t index)
     const vkp_outline *outline = &state->flow->outline;
     const vkp_block *block = &state->flow->blocks[index];
     const vkp_function *function = &outline->functions[block->function];
-    VKP_ARRAY_PUSH(&state->blocks, vkp_block_info, .label = block->label, .function = function->id,
-                   .function_name = text_of(state, NAME, function->id),
-                   .is_entry = function->is_entry && index == function->first_block);
+    vkp_block_info info = {.label = block->label,
+                           .function = function->id,
+                           .function_name = text_of(state, NAME, function->id),
+                           .is_entry = function->is_entry && index == function->first_block};
+    state->failed |= !VKP_PUSH(state->blocks, info);
 
     /* A position lasts until its basic block ends, and may be given just before the label. */
     uint32_t lead_in = index == function->first_block ? function->start : block[-1].end;
     if (vkp_op_code(outline->module.words + block->start) == SpvOpLabel)
         state->file = VKP_NO_TEXT;
-    VKP_FOR_EACH_OP(op, &outline->module, lead_in, block->start)
-    follow_debug_info(state, op);
-    VKP_FOR_EACH_OP(op, &outline->module, block->start, block->end)
-    {
+    VKP_FOR_EACH_OP (op, &outline->module, lead_in, block->start)
+        follow_debug_info(state, op);
+    VKP_FOR_EACH_OP (op, &outline->module, block->start, block->end) {
         if (!follow_debug_info(state, op))
             list_instruction(state, index, op);
     }
@@ -142,23 +144,26 @@ static void list_block(lister *state, uint32_t index)
     vkp_map_finish(&state->rows);
 }
 
-vkp_spirv_problem vkp_list_blocks(const vkp_flow *flow, vkp_array *blob)
+vkp_spirv_problem vkp_list_blocks(const vkp_flow *flow, vkp_blob *blob)
 {
     lister state = {.flow = flow};
     read_globals(&state);
     for (uint32_t i = 0; i < flow->block_count; i++)
         list_block(&state, i);
-    VKP_ARRAY_PUSH(blob, vkp_blocks_header, .block_count = flow->block_count,
-                   .opcode_count = VKP_ARRAY_COUNT(&state.opcodes, vkp_block_opcode),
-                   .line_count = VKP_ARRAY_COUNT(&state.lines, vkp_block_line),
-                   .text_bytes = (uint32_t)state.text.bytes);
-    vkp_array_absorb(blob, &state.blocks);
-    vkp_array_absorb(blob, &state.opcodes);
-    vkp_array_absorb(blob, &state.lines);
-    vkp_array_absorb(blob, &state.text);
+    vkp_blocks_header header = {.block_count = state.blocks.count,
+                                .opcode_count = state.opcodes.count,
+                                .line_count = state.lines.count,
+                                .text_bytes = state.text.count};
+    vkp_blob_part parts[] = {{&header, sizeof header},
+                             {state.blocks.at, VKP_BYTES(state.blocks)},
+                             {state.opcodes.at, VKP_BYTES(state.opcodes)},
+                             {state.lines.at, VKP_BYTES(state.lines)},
+                             {state.text.at, VKP_BYTES(state.text)}};
+    bool is_listed = !state.failed && vkp_blob_join(blob, parts, sizeof parts / sizeof *parts);
+    free(state.blocks.at);
+    free(state.opcodes.at);
+    free(state.lines.at);
+    free(state.text.at);
     vkp_map_finish(&state.facts);
-    if (!state.failed && !blob->failed)
-        return VKP_SPIRV_OK;
-    vkp_array_finish(blob);
-    return VKP_SPIRV_NO_MEMORY;
+    return is_listed ? VKP_SPIRV_OK : VKP_SPIRV_NO_MEMORY;
 }

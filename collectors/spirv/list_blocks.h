@@ -2,9 +2,10 @@
 #ifndef VKP_COLLECTORS_SPIRV_LIST_BLOCKS_H
 #define VKP_COLLECTORS_SPIRV_LIST_BLOCKS_H
 
+#include "collectors/spirv/blob.h"
 #include "collectors/spirv/flow.h"
 
-/* Fills an empty array, which stays empty if there is a problem. */
-vkp_spirv_problem vkp_list_blocks(const vkp_flow *flow, vkp_array *blob);
+/* Fills an empty blob, which stays empty if there is a problem. */
+vkp_spirv_problem vkp_list_blocks(const vkp_flow *flow, vkp_blob *blob);
 
 #endif

@@ -2,10 +2,9 @@
 #ifndef VKP_COLLECTORS_SPIRV_MODULE_H
 #define VKP_COLLECTORS_SPIRV_MODULE_H
 
+#include "profile/vector.h"
+
 #include <spirv/unified1/spirv.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 enum {
     VKP_HEADER_VERSION = 1,
@@ -49,6 +48,8 @@ typedef enum vkp_spirv_problem {
 
 const char *vkp_spirv_problem_label(vkp_spirv_problem problem);
 const char *vkp_spirv_problem_message(vkp_spirv_problem problem);
+
+typedef VKP_VECTOR(uint32_t) vkp_words;
 
 typedef struct vkp_module {
     const uint32_t *words; /* in this machine's byte order */

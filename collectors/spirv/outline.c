@@ -13,7 +13,8 @@ enum {
 
 typedef struct scan {
     vkp_outline *outline;
-    vkp_array functions, callees;
+    VKP_VECTOR(vkp_function) functions;
+    vkp_words callees;
     vkp_function open; /* its id is zero between functions */
     bool has_shader, has_helper_variable, failed;
 } scan;
@@ -163,7 +164,7 @@ static void note_width(scan *state, const uint32_t *op)
 static vkp_spirv_problem note_code(scan *state, const uint32_t *op, uint32_t offset)
 {
     vkp_function *open = &state->open;
-    uint32_t call_count = VKP_ARRAY_COUNT(&state->callees, uint32_t);
+    uint32_t call_count = state->callees.count;
     switch (vkp_op_code(op)) {
     case SpvOpFunction:
         if (open->id || !vkp_op_word(op, 2))
@@ -175,13 +176,13 @@ static vkp_spirv_problem note_code(scan *state, const uint32_t *op, uint32_t off
             return VKP_SPIRV_MALFORMED;
         open->end = offset;
         open->end_call = call_count;
-        vkp_array_append(&state->functions, open, sizeof *open);
-        state->failed |= !vkp_map_put(&state->outline->functions_by_id, open->id,
-                                      VKP_ARRAY_COUNT(&state->functions, vkp_function));
+        state->failed |=
+            !VKP_PUSH(state->functions, *open) ||
+            !vkp_map_put(&state->outline->functions_by_id, open->id, state->functions.count);
         open->id = 0;
         break;
     case SpvOpFunctionCall:
-        VKP_ARRAY_PUSH(&state->callees, uint32_t, vkp_op_word(op, 3));
+        state->failed |= !VKP_PUSH(state->callees, vkp_op_word(op, 3));
         break;
     default:
         open->may_stop |= vkp_opcode_may_stop(vkp_op_code(op));
@@ -240,8 +241,7 @@ static vkp_spirv_problem link_functions(vkp_outline *outline)
         }
     }
     vkp_spirv_problem problem = VKP_SPIRV_NOT_A_SHADER;
-    VKP_FOR_EACH_OP(op, &outline->module, VKP_MODULE_HEADER_WORDS, outline->types_start)
-    {
+    VKP_FOR_EACH_OP (op, &outline->module, VKP_MODULE_HEADER_WORDS, outline->types_start) {
         if (vkp_op_code(op) != SpvOpEntryPoint)
             continue;
         vkp_function *entry = vkp_outline_function(outline, op[2]);
@@ -287,10 +287,10 @@ vkp_spirv_problem vkp_outline_init(vkp_outline *outline, const vkp_module *modul
         return VKP_SPIRV_TOO_LARGE;
     scan state = {.outline = outline};
     vkp_spirv_problem problem = scan_module(&state);
-    outline->functions = state.functions.data;
-    outline->function_count = VKP_ARRAY_COUNT(&state.functions, vkp_function);
-    outline->callees = state.callees.data;
-    if (state.failed || state.functions.failed || state.callees.failed)
+    outline->functions = state.functions.at;
+    outline->function_count = state.functions.count;
+    outline->callees = state.callees.at;
+    if (state.failed)
         return VKP_SPIRV_NO_MEMORY;
     if (!problem)
         problem = link_functions(outline);

@@ -5,7 +5,6 @@
 #ifndef VKP_COLLECTORS_SPIRV_OUTLINE_H
 #define VKP_COLLECTORS_SPIRV_OUTLINE_H
 
-#include "collectors/spirv/array.h"
 #include "collectors/spirv/module.h"
 #include "profile/map.h"
 

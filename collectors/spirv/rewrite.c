@@ -96,8 +96,7 @@ static vkp_spirv_problem choose_flushes(rewriter *state)
 {
     const vkp_outline *outline = state->outline;
     state->counters.scope = SpvScopeDevice;
-    VKP_FOR_EACH_OP(op, &outline->module, VKP_MODULE_HEADER_WORDS, outline->types_start)
-    {
+    VKP_FOR_EACH_OP (op, &outline->module, VKP_MODULE_HEADER_WORDS, outline->types_start) {
         /* Under this model the device scope needs a capability of its own. */
         if (vkp_op_code(op) == SpvOpMemoryModel && op[2] == SpvMemoryModelVulkan)
             state->counters.scope = SpvScopeQueueFamily;
@@ -156,9 +155,9 @@ static void define_wrappers(rewriter *state)
     }
 }
 
-static void copy(vkp_array *out, const vkp_module *module, uint32_t start, uint32_t end)
+static void copy(rewriter *state, vkp_words *section, uint32_t start, uint32_t end)
 {
-    vkp_array_append(out, module->words + start, (end - start) * sizeof *module->words);
+    vkp_emit_raw(&state->emitter, section, state->outline->module.words + start, end - start);
 }
 
 /* Counting at a block's end keeps clear of OpPhi and OpVariable, which must come first. */
@@ -169,14 +168,14 @@ static void copy_functions(rewriter *state)
     uint32_t copied = state->outline->functions_start;
     for (uint32_t i = 0; i < plan->flow.block_count; i++) {
         const vkp_block *block = &plan->flow.blocks[i];
-        copy(&state->emitter.code, module, copied, block->tail);
+        copy(state, &state->emitter.code, copied, block->tail);
         copied = block->tail;
         if (plan->blocks[i].counter)
             vkp_counters_increment(&state->counters, plan->blocks[i].counter - 1);
         if (flushes_before_stopping(plan, i))
             call(&state->emitter, state->counters.flushes[flush_for_stop(state, block)]);
     }
-    copy(&state->emitter.code, module, copied, module->word_count);
+    copy(state, &state->emitter.code, copied, module->word_count);
 }
 
 static bool uses_subgroups(const rewriter *state)
@@ -185,12 +184,12 @@ static bool uses_subgroups(const rewriter *state)
 }
 
 /* A capability or extension may be declared twice, so the module's own need no search. */
-static void write_requirements(const rewriter *state, vkp_array *out)
+static void write_requirements(const rewriter *state, vkp_emitter *out)
 {
-    VKP_EMIT(out, Capability, SpvCapabilityPhysicalStorageBufferAddresses);
+    VKP_EMIT(out, preamble, Capability, SpvCapabilityPhysicalStorageBufferAddresses);
     if (uses_subgroups(state)) {
-        VKP_EMIT(out, Capability, SpvCapabilityGroupNonUniform);
-        VKP_EMIT(out, Capability, SpvCapabilityGroupNonUniformArithmetic);
+        VKP_EMIT(out, preamble, Capability, SpvCapabilityGroupNonUniform);
+        VKP_EMIT(out, preamble, Capability, SpvCapabilityGroupNonUniformArithmetic);
     }
     if (state->version < VERSION(1, 5))
         vkp_emit_extension(out, "SPV_KHR_physical_storage_buffer");
@@ -208,7 +207,7 @@ static bool interface_has(const uint32_t *entry_point, uint32_t id)
     return false;
 }
 
-static void write_entry_point(const rewriter *state, const uint32_t *op, vkp_array *out)
+static void write_entry_point(const rewriter *state, const uint32_t *op, vkp_emitter *out)
 {
     uint32_t added[2], count = 0, helper = state->counters.helper_variable;
     if (state->version >= VERSION(1, 4))
@@ -216,17 +215,16 @@ static void write_entry_point(const rewriter *state, const uint32_t *op, vkp_arr
     if (helper && op[1] == SpvExecutionModelFragment && !interface_has(op, helper))
         added[count++] = helper;
     uint32_t start[] = {op[0] + (count << SpvWordCountShift), op[1], wrapper_of(state, op[2])->id};
-    vkp_array_append(out, start, sizeof start);
-    vkp_array_append(out, op + 3, (vkp_op_length(op) - 3) * sizeof *op);
-    vkp_array_append(out, added, count * sizeof *added);
+    vkp_emit_raw(out, &out->preamble, start, 3);
+    vkp_emit_raw(out, &out->preamble, op + 3, vkp_op_length(op) - 3);
+    vkp_emit_raw(out, &out->preamble, added, count);
 }
 
-static void write_preamble(const rewriter *state, vkp_array *out)
+static void write_preamble(const rewriter *state, vkp_emitter *out)
 {
     bool has_requirements = false;
-    VKP_FOR_EACH_OP(op, &state->outline->module, VKP_MODULE_HEADER_WORDS,
-                    state->outline->types_start)
-    {
+    VKP_FOR_EACH_OP (op, &state->outline->module, VKP_MODULE_HEADER_WORDS,
+                     state->outline->types_start) {
         SpvOp opcode = vkp_op_code(op);
         if (opcode != SpvOpCapability && !has_requirements) {
             write_requirements(state, out);
@@ -235,38 +233,39 @@ static void write_preamble(const rewriter *state, vkp_array *out)
         bool is_mode = opcode == SpvOpExecutionMode || opcode == SpvOpExecutionModeId;
         const wrapper *target = is_mode ? wrapper_of(state, vkp_op_word(op, 1)) : NULL;
         if (opcode == SpvOpMemoryModel) {
-            VKP_EMIT(out, MemoryModel, SpvAddressingModelPhysicalStorageBuffer64, op[2]);
+            VKP_EMIT(out, preamble, MemoryModel, SpvAddressingModelPhysicalStorageBuffer64, op[2]);
         } else if (opcode == SpvOpEntryPoint) {
             write_entry_point(state, op, out);
         } else if (target) {
-            vkp_array_append(out, (uint32_t[]){op[0], target->id}, 2 * sizeof *op);
-            vkp_array_append(out, op + 2, (vkp_op_length(op) - 2) * sizeof *op);
+            vkp_emit_raw(out, &out->preamble, VKP_WORDS(op[0], target->id));
+            vkp_emit_raw(out, &out->preamble, op + 2, vkp_op_length(op) - 2);
         } else {
-            vkp_array_append(out, op, vkp_op_length(op) * sizeof *op);
+            vkp_emit_raw(out, &out->preamble, op, vkp_op_length(op));
         }
     }
 }
 
-static void write_module(rewriter *state, vkp_array *out)
+/* The other sections go after the preamble, which makes that the whole module. */
+static void write_module(rewriter *state)
 {
+    vkp_emitter *out = &state->emitter;
     const vkp_outline *outline = state->outline;
     const uint32_t *words = outline->module.words;
     state->version = MAX(words[VKP_HEADER_VERSION], uses_subgroups(state) ? VERSION(1, 3) : 0);
-    uint32_t header[] = {words[0], state->version, words[2], state->emitter.next_id, words[4]};
-    vkp_array_append(out, header, sizeof header);
+    vkp_emit_raw(out, &out->preamble,
+                 VKP_WORDS(words[0], state->version, words[2], out->next_id, words[4]));
     write_preamble(state, out);
-    vkp_array_absorb(out, &state->emitter.decorations);
-    copy(out, &outline->module, outline->types_start, outline->functions_start);
-    vkp_array_absorb(out, &state->emitter.globals);
-    vkp_array_absorb(out, &state->emitter.code);
+    vkp_emit_raw(out, &out->preamble, out->decorations.at, out->decorations.count);
+    copy(state, &out->preamble, outline->types_start, outline->functions_start);
+    vkp_emit_raw(out, &out->preamble, out->globals.at, out->globals.count);
+    vkp_emit_raw(out, &out->preamble, out->code.at, out->code.count);
 }
 
 /* clspv describes each kernel in an instruction that must name an entry point. */
-static void retarget_reflection(const rewriter *state, vkp_array *code)
+static void retarget_reflection(const rewriter *state, vkp_words *code)
 {
-    uint32_t *words = code->data;
-    for (uint32_t at = VKP_MODULE_HEADER_WORDS; at < VKP_ARRAY_COUNT(code, uint32_t);
-         at += vkp_op_length(words + at)) {
+    uint32_t *words = code->at;
+    for (uint32_t at = VKP_MODULE_HEADER_WORDS; at < code->count; at += vkp_op_length(words + at)) {
         uint32_t *op = words + at;
         const wrapper *kernel = vkp_op_code(op) == SpvOpExtInst &&
                                         vkp_op_word(op, 3) == state->outline->reflection_set &&
@@ -278,7 +277,7 @@ static void retarget_reflection(const rewriter *state, vkp_array *code)
     }
 }
 
-static vkp_spirv_problem rewrite(rewriter *state, vkp_array *code)
+static vkp_spirv_problem rewrite(rewriter *state, vkp_words *code)
 {
     vkp_spirv_problem problem = state->wrappers ? choose_flushes(state) : VKP_SPIRV_NO_MEMORY;
     if (problem)
@@ -291,16 +290,18 @@ static vkp_spirv_problem rewrite(rewriter *state, vkp_array *code)
     copy_functions(state);
     if (state->emitter.next_id > VKP_ID_BOUND_MAX)
         return VKP_SPIRV_TOO_LARGE;
-    write_module(state, code);
-    if (code->failed)
+    write_module(state);
+    if (state->emitter.failed)
         return VKP_SPIRV_NO_MEMORY;
+    *code = state->emitter.preamble;
+    state->emitter.preamble = (vkp_words){0};
     if (state->outline->reflection_set)
         retarget_reflection(state, code);
     return VKP_SPIRV_OK;
 }
 
 vkp_spirv_problem vkp_rewrite(const vkp_plan *plan, const vkp_rewrite_options *options,
-                              vkp_array *code)
+                              vkp_words *code)
 {
     rewriter state = {.plan = plan, .outline = &plan->flow.outline, .options = options};
     state.wrappers = calloc(state.outline->function_count, sizeof *state.wrappers);
@@ -310,8 +311,6 @@ vkp_spirv_problem vkp_rewrite(const vkp_plan *plan, const vkp_rewrite_options *o
     vkp_spirv_problem problem = rewrite(&state, code);
     vkp_emitter_finish(&state.emitter);
     free(state.wrappers);
-    if (problem)
-        vkp_array_finish(code);
     return problem;
 }
 
@@ -339,14 +338,12 @@ bool vkp_rewrite_loses_early_tests(const vkp_plan *plan)
 {
     const vkp_outline *outline = &plan->flow.outline;
     vkp_map traits = {0}; /* by function; without memory a shader is marked to be safe */
-    VKP_FOR_EACH_OP(op, &outline->module, VKP_MODULE_HEADER_WORDS, outline->types_start)
-    {
+    VKP_FOR_EACH_OP (op, &outline->module, VKP_MODULE_HEADER_WORDS, outline->types_start) {
         if (depth_trait(op) && op[1])
             (void)vkp_map_put(&traits, op[1], vkp_map_get(&traits, op[1]) | depth_trait(op));
     }
     bool loses = false;
-    VKP_FOR_EACH_OP(op, &outline->module, VKP_MODULE_HEADER_WORDS, outline->types_start)
-    {
+    VKP_FOR_EACH_OP (op, &outline->module, VKP_MODULE_HEADER_WORDS, outline->types_start) {
         if (vkp_op_code(op) == SpvOpEntryPoint && op[1] == SpvExecutionModelFragment) {
             uint64_t own = vkp_map_get(&traits, op[2]);
             loses |= !(own & TESTS_EARLY) && own != WRITES_DEPTH;

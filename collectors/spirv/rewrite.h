@@ -15,9 +15,9 @@ typedef struct vkp_rewrite_options {
     uint32_t subgroup_stages; /* those with subgroup arithmetic; using it takes SPIR-V 1.3 */
 } vkp_rewrite_options;
 
-/* Fills an empty array, which stays empty if there is a problem. */
+/* Fills an empty vector, which stays empty if there is a problem. */
 vkp_spirv_problem vkp_rewrite(const vkp_plan *plan, const vkp_rewrite_options *options,
-                              vkp_array *code);
+                              vkp_words *code);
 
 /*
  * Whether counting costs the module its early depth test. A shader with side effects must run for

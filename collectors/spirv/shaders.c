@@ -56,11 +56,11 @@ static uint64_t look_up(uint64_t id)
     return value;
 }
 
-static void add_unlisted(const vkp_array *blob)
+static void add_unlisted(const vkp_blob *blob)
 {
     vkp_shader shader;
     vkp_ref root = vkp_ref_root(VKP_FAMILY_UNLISTED_OPCODE);
-    if (!vkp_shader_decode(&shader, blob->data, blob->bytes))
+    if (!vkp_shader_decode(&shader, blob->at, blob->count))
         return;
     for (uint32_t i = 0; i < shader.header.opcode_count; i++) {
         vkp_number_text spare;
@@ -72,7 +72,7 @@ static void add_unlisted(const vkp_array *blob)
     }
 }
 
-static vkp_spirv_problem add(uint64_t id, const vkp_array *blob)
+static vkp_spirv_problem add(uint64_t id, const vkp_blob *blob)
 {
     pthread_mutex_lock(&shaders.lock);
     bool is_new = !vkp_map_get(&shaders.known, id);
@@ -81,7 +81,7 @@ static vkp_spirv_problem add(uint64_t id, const vkp_array *blob)
     pthread_mutex_unlock(&shaders.lock);
     if (is_new && has_room &&
         !vkp_ref_child_with_blob(vkp_ref_root(VKP_FAMILY_SHADER), vkp_shader_id_format(id).text,
-                                 blob->data, (uint32_t)blob->bytes, 0))
+                                 blob->at, blob->count, 0))
         add_unlisted(blob);
     return has_room ? VKP_SPIRV_OK : VKP_SPIRV_NO_MEMORY;
 }
@@ -95,11 +95,11 @@ uint64_t vkp_shader_register(const uint32_t *code, size_t bytes)
     if (!problem) {
         id = vkp_module_id(&module);
         if (is_on && !look_up(id)) {
-            vkp_array blob = {0};
+            vkp_blob blob = {0};
             problem = vkp_module_describe(&module, id, &blob);
             if (!problem)
                 problem = add(id, &blob);
-            vkp_array_finish(&blob);
+            free(blob.at);
         }
         vkp_module_close(&module);
     }

@@ -86,12 +86,12 @@ static void spell_path(vkp_buffer *spelled, const char *path)
     json_decref(text);
 }
 
-static void add_module(survey *state, const char *path, const vkp_array *blob)
+static void add_module(survey *state, const char *path, const vkp_blob *blob)
 {
     vkp_shader shader;
     vkp_buffer name = {0};
     spell_path(&name, path);
-    if (name.failed || !vkp_shader_decode(&shader, blob->data, blob->bytes)) {
+    if (name.failed || !vkp_shader_decode(&shader, blob->at, blob->count)) {
         state->out.failed = true;
     } else if (state->as_json) {
         vkp_json_begin_object(&state->json, NULL);
@@ -104,7 +104,7 @@ static void add_module(survey *state, const char *path, const vkp_array *blob)
     vkp_buffer_finish(&name);
 }
 
-static vkp_spirv_problem describe(const vkp_buffer *file, vkp_array *blob)
+static vkp_spirv_problem describe(const vkp_buffer *file, vkp_blob *blob)
 {
     vkp_module module;
     vkp_spirv_problem problem =
@@ -120,7 +120,7 @@ static vkp_spirv_problem describe(const vkp_buffer *file, vkp_array *blob)
 static void add_file(survey *state, const char *path, bool is_expected)
 {
     vkp_buffer file = {0};
-    vkp_array blob = {0};
+    vkp_blob blob = {0};
     bool is_read = read_file(path, &file);
     vkp_spirv_problem problem = is_read ? describe(&file, &blob) : VKP_SPIRV_OK;
     bool is_foreign = problem == VKP_SPIRV_NOT_SPIRV || problem == VKP_SPIRV_EMPTY;
@@ -133,7 +133,7 @@ static void add_file(survey *state, const char *path, bool is_expected)
         complain(state, path,
                  problem == VKP_SPIRV_NOT_SPIRV ? explain_foreign(&file)
                                                 : vkp_spirv_problem_message(problem));
-    vkp_array_finish(&blob);
+    free(blob.at);
     vkp_buffer_finish(&file);
 }
 

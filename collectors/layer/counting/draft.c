@@ -31,17 +31,17 @@ static const uint32_t *rewrite(vkp_draft *draft, vkp_source *source, size_t *byt
 
     vkp_rewrite_options options = counting->options;
     options.address += probe->first_counter * sizeof(uint64_t);
-    vkp_array code = {0};
+    vkp_words code = {0};
     const uint32_t *kept = vkp_counted_rewrite(&source->counted, &options, &code)
                                ? NULL
-                               : vkp_arena_copy(&draft->arena, code.data, code.bytes);
+                               : vkp_arena_copy(&draft->arena, code.at, VKP_BYTES(code));
     pthread_mutex_lock(&counting->lock);
     kept = kept && add_probe(draft, probe) ? kept : NULL;
     vkp_probe_release(counting, probe);
     pthread_mutex_unlock(&counting->lock);
     if (kept)
-        *bytes = code.bytes;
-    vkp_array_finish(&code);
+        *bytes = VKP_BYTES(code);
+    free(code.at);
     return kept;
 }
 

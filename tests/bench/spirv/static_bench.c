@@ -15,13 +15,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static vkp_array modules; /* of vkp_array */
+static VKP_VECTOR(vkp_words) modules;
 static double kilobytes;
 static spv_context context;
-
-#define FOR_EACH_MODULE(code)                    \
-    for (const vkp_array *(code) = modules.data; \
-         (code) < (vkp_array *)modules.data + VKP_ARRAY_COUNT(&modules, vkp_array); (code)++)
 
 static spv_result_t tally(void *counts, const spv_parsed_instruction_t *instruction)
 {
@@ -29,57 +25,60 @@ static spv_result_t tally(void *counts, const spv_parsed_instruction_t *instruct
     return SPV_SUCCESS;
 }
 
-static bool parse(const vkp_array *code)
+static bool parse(const vkp_words *code)
 {
     static uint32_t counts[1 << 16];
-    return !spvBinaryParse(context, counts, code->data, code->bytes / 4, NULL, tally, NULL);
+    return !spvBinaryParse(context, counts, code->at, code->count, NULL, tally, NULL);
 }
 
-static void describe(const vkp_array *code)
+static void describe(const vkp_words *code)
 {
     vkp_module module;
-    vkp_array blob = {0};
-    if (vkp_module_open(&module, code->data, code->bytes) ||
+    vkp_blob blob = {0};
+    if (vkp_module_open(&module, code->at, VKP_BYTES(*code)) ||
         vkp_module_describe(&module, vkp_module_id(&module), &blob))
         abort();
-    vkp_array_finish(&blob);
+    free(blob.at);
 }
 
 static double parse_all(void)
 {
     double start_ns = bench_now_ns();
-    FOR_EACH_MODULE(code)
-    parse(code);
+    VKP_FOR_EACH (code, modules)
+        parse(code);
     return (bench_now_ns() - start_ns) / kilobytes;
 }
 
 static double describe_all(void)
 {
     double start_ns = bench_now_ns();
-    FOR_EACH_MODULE(code)
-    describe(code);
+    VKP_FOR_EACH (code, modules)
+        describe(code);
     return (bench_now_ns() - start_ns) / kilobytes;
 }
 
-static void add_module(vkp_array code)
+static void add_module(vkp_words code)
 {
     if (!parse(&code))
         return;
-    vkp_array_append(&modules, &code, sizeof code);
-    kilobytes += (double)code.bytes / 1000;
+    if (!VKP_PUSH(modules, code))
+        abort();
+    kilobytes += (double)VKP_BYTES(code) / 1000;
 }
 
-static vkp_array read_file(const char *path)
+static vkp_words read_file(const char *path)
 {
-    vkp_array code = {0};
+    vkp_words code = {0};
     FILE *file = fopen(path, "rb");
     if (!file) {
         perror(path);
         exit(EXIT_FAILURE);
     }
-    char chunk[4096];
-    for (size_t bytes; (bytes = fread(chunk, 1, sizeof chunk, file));)
-        vkp_array_append(&code, chunk, bytes);
+    uint32_t chunk[1024];
+    for (size_t count; (count = fread(chunk, sizeof *chunk, 1024, file));) {
+        if (!VKP_APPEND(code, chunk, count))
+            abort();
+    }
     fclose(file);
     return code;
 }
@@ -91,19 +90,20 @@ static size_t heap_bytes(void)
 }
 
 /* Returns the memory held at the end, when there is most. */
-static size_t count_and_rewrite(const vkp_array *code)
+static size_t count_and_rewrite(const vkp_words *code)
 {
     size_t before = heap_bytes();
-    vkp_module module = {.words = code->data, .word_count = VKP_ARRAY_COUNT(code, uint32_t)};
+    vkp_module module = {.words = code->at, .word_count = code->count};
     vkp_plan plan;
-    vkp_array listing = {0}, rewritten = {0};
+    vkp_blob listing = {0};
+    vkp_words rewritten = {0};
     describe(code);
     if (vkp_plan_init(&plan, &module) || vkp_list_blocks(&plan.flow, &listing) ||
         vkp_rewrite(&plan, &(vkp_rewrite_options){8, ~0u, ~0u}, &rewritten))
         abort();
     size_t held = heap_bytes() - before;
-    vkp_array_finish(&rewritten);
-    vkp_array_finish(&listing);
+    free(rewritten.at);
+    free(listing.at);
     vkp_plan_finish(&plan);
     return held;
 }
@@ -112,7 +112,7 @@ static void show_growth(const char *title, uint32_t branches, uint32_t links)
 {
     printf("%-44s %12s %12s\n", title, "ns a byte", "memory");
     for (uint32_t scale = 1; scale <= 100; scale *= 10) {
-        vkp_array code = synthetic_module(branches * scale, links * scale, 12);
+        vkp_words code = synthetic_module(branches * scale, links * scale, 12);
         double fastest_ns = 0, held = 0;
         for (int turn = 0; turn < 9; turn++) {
             double start_ns = bench_now_ns();
@@ -120,9 +120,9 @@ static void show_growth(const char *title, uint32_t branches, uint32_t links)
             double ns = bench_now_ns() - start_ns;
             fastest_ns = !turn || ns < fastest_ns ? ns : fastest_ns;
         }
-        printf("  %9zu bytes %39.2f %11.1fx\n", code.bytes, fastest_ns / (double)code.bytes,
-               held / (double)code.bytes);
-        vkp_array_finish(&code);
+        printf("  %9zu bytes %39.2f %11.1fx\n", VKP_BYTES(code),
+               fastest_ns / (double)VKP_BYTES(code), held / (double)VKP_BYTES(code));
+        free(code.at);
     }
 }
 
@@ -135,8 +135,7 @@ int main(int count, char **arguments)
         add_module(synthetic_module(1 + i % 16, 0, 12));
 
     char title[64];
-    snprintf(title, sizeof title, "a kilobyte, in %u modules",
-             VKP_ARRAY_COUNT(&modules, vkp_array));
+    snprintf(title, sizeof title, "a kilobyte, in %u modules", modules.count);
     bench_case cases[] = {{"SPIRV-Tools' parser", parse_all, 0},
                           {"vkpulse, with its hash", describe_all, 0.1}};
     bench_compare(title, cases, 2, 21);

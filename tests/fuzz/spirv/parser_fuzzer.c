@@ -10,22 +10,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes);
 static uint64_t count_instructions(const vkp_module *module)
 {
     uint64_t count = 0;
-    VKP_FOR_EACH_OP(op, module, VKP_MODULE_HEADER_WORDS, module->word_count)
-    count++;
+    VKP_FOR_EACH_OP (op, module, VKP_MODULE_HEADER_WORDS, module->word_count)
+        count++;
     return count;
 }
 
 static void describe(const vkp_module *module)
 {
-    vkp_array blob = {0};
+    vkp_blob blob = {0};
     vkp_shader shader;
     uint64_t classes[VKP_CLASS_COUNT];
     if (vkp_module_describe(module, vkp_module_id(module), &blob))
         return;
-    if (!vkp_shader_decode(&shader, blob.data, blob.bytes) ||
+    if (!vkp_shader_decode(&shader, blob.at, blob.count) ||
         vkp_shader_classes(&shader, classes) != count_instructions(module))
         abort();
-    vkp_array_finish(&blob);
+    free(blob.at);
 }
 
 static void decode(const void *blob, size_t bytes)

@@ -10,27 +10,27 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes);
 
 static void rewrite(const vkp_plan *plan, uint32_t subgroup_stages)
 {
-    vkp_array code = {0};
+    vkp_words code = {0};
     vkp_rewrite_options options = {8, UINT32_MAX, subgroup_stages};
     if (vkp_rewrite(plan, &options, &code))
         return;
-    const uint32_t *at = (uint32_t *)code.data + VKP_MODULE_HEADER_WORDS;
-    const uint32_t *end = (uint32_t *)code.data + VKP_ARRAY_COUNT(&code, uint32_t);
+    const uint32_t *at = code.at + VKP_MODULE_HEADER_WORDS;
+    const uint32_t *end = code.at + code.count;
     while (at < end && vkp_op_length(at))
         at += vkp_op_length(at);
     if (at != end)
         abort();
-    vkp_array_finish(&code);
+    free(code.at);
 }
 
 static void list(const vkp_plan *plan)
 {
-    vkp_array listing = {0};
+    vkp_blob listing = {0};
     vkp_blocks blocks;
     if (vkp_list_blocks(&plan->flow, &listing) ||
-        !vkp_blocks_decode(&blocks, listing.data, listing.bytes))
+        !vkp_blocks_decode(&blocks, listing.at, listing.count))
         abort();
-    vkp_array_finish(&listing);
+    free(listing.at);
 }
 
 /* Counters of zero fit any control flow; others may not, but must do no harm. */

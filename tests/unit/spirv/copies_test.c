@@ -107,12 +107,12 @@ static void start(bool is_sampled)
     counting.counters = vkp_arena_allocate(&objects, 2 * sizeof(uint64_t));
     counting.is_sampled = is_sampled;
 
-    vkp_array code = synthetic_module(1, 0, 1);
+    vkp_words code = synthetic_module(1, 0, 1);
     vkp_probe *probe =
-        vkp_probe_create(&counting, vkp_source_get(&counting, code.data, code.bytes));
+        vkp_probe_create(&counting, vkp_source_get(&counting, code.at, VKP_BYTES(code)));
     assert_true(vkp_program_add(&program, probe));
     vkp_probe_release(&counting, probe);
-    vkp_array_finish(&code);
+    free(code.at);
 }
 
 static fake_commands *submit_with(int queue, bool can_add, VkResult result)

@@ -32,17 +32,17 @@ static uint64_t value(vkp_family family, const char *name)
 /* Modules that differ in their generator's number alone. Each has three OpIAdd. */
 static uint64_t register_variant(uint32_t variant)
 {
-    vkp_array code = synthetic_module(1, 0, 3);
-    ((uint32_t *)code.data)[2] = variant;
-    uint64_t id = vkp_shader_register(code.data, code.bytes);
-    vkp_array_finish(&code);
+    vkp_words code = synthetic_module(1, 0, 3);
+    code.at[2] = variant;
+    uint64_t id = vkp_shader_register(code.at, VKP_BYTES(code));
+    free(code.at);
     return id;
 }
 
-static bool register_as(uint64_t id, const char *name, vkp_array code)
+static bool register_as(uint64_t id, const char *name, vkp_words code)
 {
-    bool registered = vkp_spirv_register(id, name, code.data, code.bytes);
-    vkp_array_finish(&code);
+    bool registered = vkp_spirv_register(id, name, code.at, VKP_BYTES(code));
+    free(code.at);
     return registered;
 }
 
@@ -189,8 +189,8 @@ static void a_forked_child_reports_its_parents_shaders_by_name(void)
 
 static void a_software_driver_can_hand_over_counts_by_opcode(void)
 {
-    vkp_array library = synthetic_module(1, 0, 5);
-    ((uint32_t *)library.data)[VKP_MODULE_HEADER_WORDS + 1] = SpvCapabilityLinkage;
+    vkp_words library = synthetic_module(1, 0, 5);
+    library.at[VKP_MODULE_HEADER_WORDS + 1] = SpvCapabilityLinkage;
     assert_true(register_as(0, "cannot be rewritten", library));
     assert_int_equal(vkp_spirv_counter_count(0), 0);
     assert_non_null(strstr(vkp_spirv_error(), "library"));

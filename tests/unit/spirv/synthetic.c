@@ -18,10 +18,10 @@ static void add(vkp_emitter *out, uint32_t additions)
         sum = VKP_VALUE(out, IAdd, UINT, sum, ONE);
 }
 
-vkp_array synthetic_module(uint32_t branches, uint32_t links, uint32_t additions)
+vkp_words synthetic_module(uint32_t branches, uint32_t links, uint32_t additions)
 {
     vkp_emitter emitter = {.next_id = MAIN + links + 1}, *out = &emitter;
-    vkp_array_append(&out->code, (uint32_t[]){SpvMagicNumber, 0x10000, 0, 0, 0}, 20);
+    vkp_emit_raw(out, &out->code, VKP_WORDS(SpvMagicNumber, 0x10000, 0, 0, 0));
     VKP_CODE(out, Capability, SpvCapabilityShader);
     VKP_CODE(out, MemoryModel, SpvAddressingModelLogical, SpvMemoryModelGLSL450);
     VKP_CODE(out, EntryPoint, SpvExecutionModelGLCompute, MAIN, 0x6e69616d /* main */, 0);
@@ -45,6 +45,6 @@ vkp_array synthetic_module(uint32_t branches, uint32_t links, uint32_t additions
             VKP_VALUE(out, FunctionCall, VOID, MAIN + i + 1);
         vkp_emit_function_end(out);
     }
-    ((uint32_t *)out->code.data)[VKP_HEADER_BOUND] = out->next_id;
+    out->code.at[VKP_HEADER_BOUND] = out->next_id;
     return out->code;
 }

@@ -1,6 +1,7 @@
 #include "collectors/layer/entry.h"
 
 #include "collectors/layer/chain.h"
+#include "collectors/layer/introspection.h"
 #include "collectors/layer/negotiate.h"
 
 typedef struct hook {
@@ -86,7 +87,9 @@ PFN_vkVoidFunction vkp_hook_GetInstanceProcAddr(VkInstance handle, const char *n
     ALWAYS(DestroyInstance);
     ALWAYS(CreateDevice);
     vkp_instance *instance = handle ? vkp_instance_of(handle) : NULL;
-    return instance ? intercept(name, instance->next_proc_addr(handle, name)) : NULL;
+    PFN_vkVoidFunction own =
+        instance && instance->above_loader ? NULL : vkp_introspection_find(name);
+    return own || !instance ? own : intercept(name, instance->next_proc_addr(handle, name));
 }
 
 VkResult vkp_layer_negotiate(VkNegotiateLayerInterface *offer)

@@ -17,13 +17,15 @@ static VkResult create_instance(const VkInstanceCreateInfo *info,
 
 static PFN_vkVoidFunction get_proc_addr(VkInstance handle, const char *name)
 {
+    PFN_vkGetInstanceProcAddr loader = VKP_LOAD(wrapped);
     if (!strcmp(name, "vkGetInstanceProcAddr"))
         return (PFN_vkVoidFunction)get_proc_addr;
+    /* Whether an instance also leads to it depends on the loader, and on the instance's version. */
     if (!strcmp(name, "vkCreateInstance"))
-        return (PFN_vkVoidFunction)create_instance;
+        return loader(handle, name) ? (PFN_vkVoidFunction)create_instance : NULL;
     const vkp_instance *instance = handle ? vkp_instance_of(handle) : NULL;
     return instance && instance->above_loader ? vkp_hook_GetInstanceProcAddr(handle, name)
-                                              : VKP_LOAD(wrapped)(handle, name);
+                                              : loader(handle, name);
 }
 
 static void find_system_loader(void)

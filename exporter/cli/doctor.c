@@ -141,8 +141,10 @@ static void try_layer(examination *state, const char *prefix)
 static void check_layer(examination *state, const vkp_probe *probe)
 {
     const char *off = getenv("VKPULSE_DISABLE");
-    if (off && *off)
-        say(state, BAD, "layer", "VKPULSE_DISABLE is set, so nothing is measured\nunset it");
+    if (off)
+        say(state, BAD, "layer", "VKPULSE_DISABLE is set, %s\nunset it",
+            strcmp(off, "1") ? "and with any value the loader leaves the installed layer out"
+                             : "so nothing is measured");
     char command[PATH_MAX];
     const char *prefix = realpath("/proc/self/exe", command) ? dirname(dirname(command)) : "PREFIX";
     if (probe->outcome != VKP_PROBE_WORKS)

@@ -157,6 +157,11 @@ void vkp_injection_apply(const vkp_injection *injection)
     vkp_environment_join("LD_LIBRARY_PATH", injection->folder, ':', getenv("LD_LIBRARY_PATH"));
     setenv(ENABLING_VARIABLE, injection->layer_name, 1);
 
+    /* The loader looks only whether it is set, so `0` would turn the layer off. */
+    const char *disable = getenv("VKPULSE_DISABLE");
+    if (disable && strcmp(disable, "1") != 0)
+        unsetenv("VKPULSE_DISABLE");
+
     /* An installed layer stays off, even if a script sets VKPULSE again. */
     unsetenv("VKPULSE");
     vkp_environment_join("VK_LOADER_LAYERS_DISABLE", getenv("VK_LOADER_LAYERS_DISABLE"), ',',

@@ -37,7 +37,8 @@ def test_a_missing_loader_driver_or_layer_is_named(tmp_path):
     (tmp_path / "libvulkan.so").write_text("not a library")
     assert re.match("loader: .*install libvulkan1", failure({"LD_LIBRARY_PATH": str(tmp_path)}))
     assert re.match("driver: .*mesa-vulkan-drivers", failure({"VK_ICD_FILENAMES": "/absent.json"}))
-    assert re.match("layer: VKPULSE_DISABLE", failure({"VKPULSE_DISABLE": "1"}))
+    for value in ["1", "0", ""]:
+        assert re.match("layer: VKPULSE_DISABLE", failure({"VKPULSE_DISABLE": value}))
 
     shutil.copytree(PREFIX, tmp_path / "copy", symlinks=True, copy_function=shutil.copy)
     (tmp_path / "copy/lib/libVkLayer_vkpulse.so").unlink()

@@ -46,8 +46,8 @@ VKP_API void vkp_spirv_unregister(uint64_t id);
 typedef struct vkp_spirv_target {
     uint64_t address; /* of the counters; a multiple of 8 */
     /*
-     * The VkShaderStageFlags in which the device has subgroup arithmetic. Counting is much faster
-     * in those that can use it, and takes Vulkan 1.1. Zero is always safe.
+     * The VkShaderStageFlags in which the device has subgroup arithmetic and ballots. Counting is
+     * much faster in those that can use them, and takes Vulkan 1.1. Zero is always safe.
      */
     uint32_t subgroup_stages;
 } vkp_spirv_target;

@@ -3,13 +3,20 @@
 #include <stdlib.h>
 
 enum {
-    SUBGROUP_SIZE_MAX = 128
+    SUBGROUP_SIZE_MAX = 128,
+    SMALL_COUNT_MAX = UINT32_MAX / SUBGROUP_SIZE_MAX /* a subgroup's sum of these fits a word */
 };
 
 /* The ids of a 64-bit number's words. */
 typedef struct pair {
     uint32_t low, high;
 } pair;
+
+/* An invocation adds every `step`th total from `first` on to the buffer. These are ids too. */
+typedef struct share {
+    uint32_t first, step;
+    uint32_t large_bits; /* zero if no total has a high word */
+} share;
 
 /* These write 32-bit unsigned arithmetic with the emitter `out`. */
 #define UINT(op, ...) VKP_VALUE(out, op, out->types.uint_type, __VA_ARGS__)
@@ -79,59 +86,70 @@ void vkp_counters_increment(vkp_counters *counters, uint32_t counter)
     }
 }
 
-static uint32_t subgroup_sum(vkp_emitter *out, uint32_t value)
-{
-    return UINT(GroupNonUniformIAdd, NUMBER(SpvScopeSubgroup), SpvGroupOperationReduce, value);
-}
-
-/* The low 16 bits and the next 32 are summed apart, which holds up to 2^41 in one invocation. */
-static pair sum_unbounded(vkp_emitter *out, pair count)
-{
-    uint32_t half = NUMBER(16);
-    uint32_t lower = subgroup_sum(out, UINT(BitwiseAnd, count.low, NUMBER(0xffff)));
-    uint32_t middle = UINT(ShiftRightLogical, count.low, half);
-    uint32_t upper =
-        subgroup_sum(out, UINT(BitwiseOr, middle, UINT(ShiftLeftLogical, count.high, half)));
-    uint32_t low = UINT(IAdd, UINT(ShiftLeftLogical, upper, half), lower);
-    uint32_t carry = carry_of(out, low, lower);
-    return (pair){low, UINT(IAdd, UINT(ShiftRightLogical, upper, half), carry)};
-}
-
-/* The bits that a subgroup's sum of a counter can take; more than a word if it has no bound. */
+/* The bits that a subgroup's sum of a counter can take, if each of its counts is small. */
 static uint32_t sum_bits(const vkp_counters *counters, uint32_t counter)
 {
     uint32_t bound = bound_of(counters, counter);
-    return bound == VKP_UNBOUNDED ? 64 : 32 - (uint32_t)__builtin_clz(bound * SUBGROUP_SIZE_MAX);
+    return bound == VKP_UNBOUNDED ? 32 : 32 - (uint32_t)__builtin_clz(bound * SUBGROUP_SIZE_MAX);
 }
 
-/* Sums as many bounded counters as fit in one word, from `first` on. Returns the one after them. */
-static uint32_t sum_packed(const vkp_counters *counters, pair *counts, uint32_t first)
+/*
+ * Sums as many counters as fit in one word, from `first` on, among the invocations that join.
+ * Returns the counter after them.
+ */
+static uint32_t sum_packed(const vkp_counters *counters, pair *counts, uint32_t first,
+                           uint32_t joins)
 {
     vkp_emitter *out = counters->emitter;
-    uint32_t packed = NUMBER(0), end = first, shift = 0;
+    uint32_t zero = NUMBER(0), packed = zero, end = first, shift = 0;
     for (; end < counters->plan->counter_count && shift + sum_bits(counters, end) <= 32; end++) {
         packed = UINT(BitwiseOr, packed, UINT(ShiftLeftLogical, counts[end].low, NUMBER(shift)));
         shift += sum_bits(counters, end);
     }
-    packed = subgroup_sum(out, packed);
-    for (uint32_t i = first; i < end; i++) {
-        uint32_t bits = sum_bits(counters, i) % 32;
+    uint32_t offered = UINT(Select, joins, packed, zero);
+    uint32_t sum =
+        UINT(GroupNonUniformIAdd, NUMBER(SpvScopeSubgroup), SpvGroupOperationReduce, offered);
+    packed = UINT(Select, joins, sum, packed);
+    for (uint32_t i = first; i + 1 < end; i++) {
+        uint32_t bits = sum_bits(counters, i);
         counts[i].low = UINT(BitwiseAnd, packed, NUMBER((1u << bits) - 1));
         packed = UINT(ShiftRightLogical, packed, NUMBER(bits));
     }
+    counts[end - 1].low = packed;
     return end;
 }
 
-static void sum_in_subgroup(const vkp_counters *counters, pair *counts)
+/* Not zero if any of the invocation's counts is more than SMALL_COUNT_MAX. */
+static uint32_t large_bits_of(const vkp_counters *counters, const pair *counts)
 {
-    for (uint32_t i = 0; i < counters->plan->counter_count;) {
+    vkp_emitter *out = counters->emitter;
+    uint32_t lows = NUMBER(0), highs = lows;
+    for (uint32_t i = 0; i < counters->plan->counter_count; i++) {
         if (bound_of(counters, i) == VKP_UNBOUNDED) {
-            counts[i] = sum_unbounded(counters->emitter, counts[i]);
-            i++;
-        } else {
-            i = sum_packed(counters, counts, i);
+            lows = UINT(BitwiseOr, lows, counts[i].low);
+            highs = UINT(BitwiseOr, highs, counts[i].high);
         }
     }
+    return UINT(BitwiseOr, highs, UINT(BitwiseAnd, lows, NUMBER(~(uint32_t)SMALL_COUNT_MAX)));
+}
+
+/*
+ * Invocations whose counts are all small sum them, and share the totals out, so one atomic
+ * instruction serves many: on lavapipe it takes 57 ns however few run it. Any other keeps its own.
+ * A ballot gives the ranks, where a scan would cost a third of the flush.
+ */
+static void share_in_subgroup(const vkp_counters *counters, pair *counts, share *own)
+{
+    vkp_emitter *out = counters->emitter;
+    uint32_t scope = NUMBER(SpvScopeSubgroup), joins = BOOL(IEqual, own->large_bits, NUMBER(0));
+    for (uint32_t i = 0; i < counters->plan->counter_count;)
+        i = sum_packed(counters, counts, i, joins);
+    uint32_t ballot = VKP_VALUE(out, GroupNonUniformBallot, out->types.uvec4_type, scope, joins);
+    uint32_t rank =
+        UINT(GroupNonUniformBallotBitCount, scope, SpvGroupOperationExclusiveScan, ballot);
+    uint32_t size = UINT(GroupNonUniformBallotBitCount, scope, SpvGroupOperationReduce, ballot);
+    own->first = UINT(Select, joins, rank, own->first);
+    own->step = UINT(Select, joins, size, own->step);
 }
 
 /* After a demote the built-in may be stale, so a module that can demote gets the instruction. */
@@ -165,8 +183,7 @@ static void take_counts(const vkp_counters *counters, pair *counts)
     VKP_CODE(out, Store, counters->variable, counters->zeroes);
 }
 
-/* A flush's own variables. The private array is never indexed by a variable, so it stays in
- * registers. */
+/* A flush's own variables. No variable indexes the private array, so it stays in registers. */
 typedef struct locals {
     uint32_t totals, next_word, carry;
 } locals;
@@ -193,27 +210,26 @@ static uint32_t add_word(const vkp_counters *counters, locals own, uint32_t word
     return UINT(Load, own.carry);
 }
 
-/* The same counter's high word if there is anything to add to it, else another's low word. */
-static uint32_t word_after(const vkp_counters *counters, locals own, uint32_t word, uint32_t carry,
-                           uint32_t stride)
+/* The same counter's high word if there may be anything to add to it, else another's low word. */
+static uint32_t word_after(vkp_emitter *out, share part, uint32_t word, uint32_t carry)
 {
-    vkp_emitter *out = counters->emitter;
     uint32_t one = NUMBER(1), high = UINT(BitwiseOr, word, one),
              is_low = BOOL(INotEqual, word, high);
-    uint32_t rest = UINT(BitwiseOr, UINT(Load, total_word(counters, own, high)), carry);
+    uint32_t rest = UINT(BitwiseOr, part.large_bits, carry),
+             stride = UINT(IAdd, part.step, part.step);
     uint32_t has_rest = BOOL(LogicalAnd, is_low, BOOL(INotEqual, rest, NUMBER(0)));
     return UINT(Select, has_rest, high, UINT(IAdd, UINT(ISub, high, one), stride));
 }
 
 /*
- * Adds every `step`th total from `first` on, a word in each turn of a loop. That ends from the
+ * Adds a share of the totals, a word in each turn of a loop. That ends from the
  * bottom of its body, because lavapipe runs all of the turn in which a loop ends.
  */
-static void add_totals(const vkp_counters *counters, locals own, uint32_t first, uint32_t step)
+static void add_totals(const vkp_counters *counters, locals own, share part)
 {
     vkp_emitter *out = counters->emitter;
-    uint32_t start = UINT(IAdd, first, first), stride = UINT(IAdd, step, step);
-    uint32_t end = NUMBER(2 * counters->plan->counter_count);
+    uint32_t start = UINT(IAdd, part.first, part.first),
+             end = NUMBER(2 * counters->plan->counter_count);
     uint32_t header = out->next_id++, body = out->next_id++, again = out->next_id++;
     uint32_t merge = out->next_id++, has_any = vkp_emit_if(out, BOOL(ULessThan, start, end));
     VKP_CODE(out, Store, own.next_word, start);
@@ -225,7 +241,7 @@ static void add_totals(const vkp_counters *counters, locals own, uint32_t first,
 
     VKP_CODE(out, Label, body);
     uint32_t word = UINT(Load, own.next_word);
-    uint32_t next = word_after(counters, own, word, add_word(counters, own, word), stride);
+    uint32_t next = word_after(out, part, word, add_word(counters, own, word));
     VKP_CODE(out, Store, own.next_word, next);
     VKP_CODE(out, BranchConditional, BOOL(ULessThan, next, end), again, merge);
 
@@ -235,25 +251,19 @@ static void add_totals(const vkp_counters *counters, locals own, uint32_t first,
     vkp_emit_end_if(out, has_any);
 }
 
-/*
- * A subgroup shares its counters out among its invocations, so one atomic instruction serves many.
- * On lavapipe such an instruction takes 57 ns however few run it, and a sum next to nothing.
- */
 static void flush_counts(const vkp_counters *counters, locals own, pair *counts, bool by_subgroup)
 {
     vkp_emitter *out = counters->emitter;
-    uint32_t rank = NUMBER(0), size = NUMBER(1);
     take_counts(counters, counts);
-    if (by_subgroup) {
-        sum_in_subgroup(counters, counts);
-        rank = UINT(GroupNonUniformIAdd, NUMBER(SpvScopeSubgroup), SpvGroupOperationExclusiveScan,
-                    size);
-        size = subgroup_sum(out, size);
-    }
+    share part = {.large_bits = large_bits_of(counters, counts)};
+    part.first = NUMBER(0);
+    part.step = NUMBER(1);
+    if (by_subgroup)
+        share_in_subgroup(counters, counts, &part);
     for (uint32_t i = 0; i < 2 * counters->plan->counter_count; i++)
         VKP_CODE(out, Store, total_word(counters, own, NUMBER(i)),
                  i % 2 ? counts[i / 2].high : counts[i / 2].low);
-    add_totals(counters, own, rank, size);
+    add_totals(counters, own, part);
 }
 
 void vkp_counters_define_flush(vkp_counters *counters, vkp_flush flush)

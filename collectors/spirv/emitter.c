@@ -23,6 +23,8 @@ void vkp_emitter_init(vkp_emitter *emitter, const vkp_outline *outline)
     uint32_t uint = types->uint_type;
     if (!types->uvec2_type)
         types->uvec2_type = VKP_TYPE(emitter, TypeVector, uint, 2);
+    if (!types->uvec4_type)
+        types->uvec4_type = VKP_TYPE(emitter, TypeVector, uint, 4);
     if (!types->procedure_type)
         types->procedure_type = VKP_TYPE(emitter, TypeFunction, types->void_type);
 }

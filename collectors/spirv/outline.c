@@ -141,6 +141,8 @@ static void note_global(scan *state, const uint32_t *op)
     case SpvOpTypeVector:
         if (first == types->uint_type && second == 2)
             types->uvec2_type = id;
+        if (first == types->uint_type && second == 4)
+            types->uvec4_type = id;
         break;
     case SpvOpTypeFunction:
         if (vkp_op_length(op) == 3 && first == types->void_type)

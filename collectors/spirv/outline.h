@@ -23,7 +23,7 @@ typedef struct vkp_function {
 
 /* The types that SPIR-V allows only once. Each is zero if the module lacks it. */
 typedef struct vkp_unique_types {
-    uint32_t void_type, bool_type, uint_type, uvec2_type;
+    uint32_t void_type, bool_type, uint_type, uvec2_type, uvec4_type;
     uint32_t procedure_type; /* void() */
 } vkp_unique_types;
 

@@ -190,6 +190,7 @@ static void write_requirements(const rewriter *state, vkp_emitter *out)
     if (uses_subgroups(state)) {
         VKP_EMIT(out, preamble, Capability, SpvCapabilityGroupNonUniform);
         VKP_EMIT(out, preamble, Capability, SpvCapabilityGroupNonUniformArithmetic);
+        VKP_EMIT(out, preamble, Capability, SpvCapabilityGroupNonUniformBallot);
     }
     if (state->version < VERSION(1, 5))
         vkp_emit_extension(out, "SPV_KHR_physical_storage_buffer");

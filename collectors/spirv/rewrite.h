@@ -12,7 +12,7 @@
 typedef struct vkp_rewrite_options {
     uint64_t address;         /* of the plan's counters, 64 bits each */
     uint32_t storing_stages;  /* those that may use atomics */
-    uint32_t subgroup_stages; /* those with subgroup arithmetic; using it takes SPIR-V 1.3 */
+    uint32_t subgroup_stages; /* those with arithmetic and ballots, which take SPIR-V 1.3 */
 } vkp_rewrite_options;
 
 /* Fills an empty vector, which stays empty if there is a problem. */

@@ -3,7 +3,7 @@
 import pytest
 
 import shader_generator
-from harness import CURRENT_LAVAPIPE, DRIVERS, LAVAPIPE, PREFIX, run
+from harness import CURRENT_LAVAPIPE, DRIVERS, LAVAPIPE, PREFIX, SWIFTSHADER, run
 from servers import serve
 from shader_tools import (KNOWN, REWRITE_FILES, SOURCES, VALIDATED, N, P, assembled, compiled,
                           current_tool, disassembled, run_shaders, runs_of, shaders_of, stage_cases)
@@ -66,6 +66,22 @@ def test_a_counter_carries_past_32_bits(tmp_path, server, driver, method):
     run_shaders(f"count={method}", f"preset={2**32 - 1000}", *words,
                 compiled(tmp_path, "branchy.comp"), env=driver)
     assert runs_of(shaders_of(server)["branchy.comp"]) == expected
+
+
+def test_invocations_with_huge_counts_and_small_ones_share_a_subgroup(tmp_path, server):
+    """A subgroup's sum has 25 bits for each count. lavapipe ends a loop long before that."""
+    module = compiled(tmp_path, "uneven.comp", source="""#version 450
+        layout(local_size_x = 7) in;
+        layout(binding = 0) buffer Data { uint data[]; };
+        void main() {
+            uint g = gl_LocalInvocationIndex, x = g;
+            for (uint i = g % 3u == 1u ? (1u << 25) + g - 2u : g; i > 0u; i--) x ^= i;
+            if (g < 5u) data[g] = x;
+        }""")
+    turns = sum([0, 2**25 - 1, 2, 3, 2**25 + 2, 5, 6])
+    for shaders in count_by_each_method(server, SWIFTSHADER, module):
+        assert runs_of(shaders["uneven.comp"]) == [
+            7, 2, 5, 7, turns + 7, turns + 7, turns, turns, 7, 5, 7]
 
 
 @pytest.mark.parametrize("flag", ["-g", "-gV"])

@@ -117,9 +117,8 @@ static uint32_t read_subgroup_stages(const vkp_device *device)
     VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                        .pNext = &subgroups};
     device->instance->GetPhysicalDeviceProperties2(device->physical, &all);
-    return subgroups.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT
-               ? subgroups.supportedStages
-               : 0;
+    uint32_t needed = VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT;
+    return (subgroups.supportedOperations & needed) == needed ? subgroups.supportedStages : 0;
 }
 
 /* Returns the stages that can then write to memory. */

@@ -43,7 +43,8 @@ static void create_instance(rig *self)
     vkGetPhysicalDeviceProperties2(
         self->physical, &(VkPhysicalDeviceProperties2){
                             VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &subgroups});
-    if (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT)
+    if (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT &&
+        subgroups.supportedOperations & VK_SUBGROUP_FEATURE_BALLOT_BIT)
         self->subgroup_stages = subgroups.supportedStages;
 }
 

@@ -34,7 +34,7 @@ void vkp_batch_clear(vkp_batch *batch)
 static void cut(vkp_batch *batch, uint32_t position, bool recycles)
 {
     vkp_recording *recording = batch->recording;
-    if (batch->unmeasured != VKP_NO_REASON || batch->lone)
+    if (batch->unmeasured != VKP_NO_REASON || batch->lone || batch->is_idle)
         return;
     vkp_query stamp = {0};
     if (!recording->ends_stamped) {
@@ -53,7 +53,16 @@ static void cut(vkp_batch *batch, uint32_t position, bool recycles)
 static void add_work(vkp_recording *recording, bool is_unknown)
 {
     vkp_recording_add(recording, (vkp_gpu_event){.kind = VKP_EVENT_WORK, .detail = is_unknown});
-    recording->ends_stamped = false;
+    recording->ends_stamped = recording->spares_last_stamp = false;
+}
+
+static bool are_idle(vkp_recording *const *recordings, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (!recordings[i] || recordings[i]->has_work || recordings[i]->word_count)
+            return false;
+    }
+    return true;
 }
 
 void vkp_batch_plan(vkp_batch *batch, vkp_gpu_queue *queue, vkp_recording *const *recordings,
@@ -61,6 +70,7 @@ void vkp_batch_plan(vkp_batch *batch, vkp_gpu_queue *queue, vkp_recording *const
 {
     vkp_recording *all = batch->recording;
     bool is_section = all->device->detail == VKP_DETAIL_SUBMIT;
+    batch->is_idle = are_idle(recordings, count);
     if (is_section)
         vkp_recording_begin(all, VKP_SECTION_SUBMIT, vkp_gpu_name_of("submit"));
     cut(batch, 0, true);
@@ -76,11 +86,12 @@ void vkp_batch_plan(vkp_batch *batch, vkp_gpu_queue *queue, vkp_recording *const
             add_work(all, false);
         bool has_sections =
             next->has_sections || (i && recordings[i - 1] && recordings[i - 1]->has_sections);
+        bool wants_stamp = all->spares_last_stamp ? next->needs_first_stamp : has_sections;
         if (next->word_count && next->last_segment == queue->segment) {
             cut(batch, i, true);
             queue->segment++;
         } else if (!all->ends_stamped && !all->suspends && !next->resumes && !next->times_itself &&
-                   has_sections) {
+                   wants_stamp) {
             cut(batch, i, false);
         }
         /* One without queries may be on another queue at this very moment. */
@@ -95,9 +106,10 @@ void vkp_batch_plan(vkp_batch *batch, vkp_gpu_queue *queue, vkp_recording *const
 
 static void write_stamp(const vkp_batch *batch, VkCommandBuffer commands, const vkp_cut *at)
 {
+    const vkp_gpu_device *device = batch->recording->device;
     if (at->stamp_pool)
-        batch->recording->device->vk.CmdWriteTimestamp(
-            commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, at->stamp_pool, at->stamp_index);
+        device->vk.CmdWriteTimestamp(commands, device->stamp_stage, at->stamp_pool,
+                                     at->stamp_index);
 }
 
 /* The nearest cut in this direction that recycles, as the first and the last do. */

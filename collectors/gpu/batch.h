@@ -30,6 +30,7 @@ typedef struct vkp_batch {
     vkp_recording *recording;    /* it executes the program's */
     vkp_recording *labels_after; /* the queue's labels up to the next batch, or NULL */
     const vkp_recording *lone;   /* its only one, if that has the results, and there is no cut */
+    bool is_idle;                /* it holds no work, so it takes no time and has no cut */
     bool gap_after;              /* a batch followed of which we kept nothing */
 
     VKP_VECTOR(vkp_cut) cuts;

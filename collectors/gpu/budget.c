@@ -5,43 +5,67 @@
 #include <sys/param.h>
 
 enum {
-    /* A window holds this many, so a short burst is timed in full. */
-    WINDOW_STAMPS = 4096,
-    /* A command buffer is recorded before its cost is charged, so it must also limit itself. */
-    FREE_STAMPS = 2048,
-    HALVING_STAMPS = 512,
-    LEAST_SHARE = VKP_SHARE_ALL >> 12
+    LEAST_BURST = 1024,
+    LEAST_SHARE = VKP_SHARE_ALL >> 16
 };
 
 void vkp_budget_init(vkp_budget *budget, uint64_t stamps_per_second, uint64_t now_ns)
 {
     *budget = (vkp_budget){.stamps_per_second = stamps_per_second,
+                           .burst = MIN(MAX(stamps_per_second, LEAST_BURST), UINT32_MAX),
                            .share = VKP_SHARE_ALL,
                            .window_start_ns = now_ns,
                            .seed = now_ns};
 }
 
+/* A window lasts until a burst has been wanted or earned, and sets the share for the next. */
 void vkp_budget_charge(vkp_budget *budget, uint64_t wanted, uint64_t now_ns)
 {
     if (!budget->stamps_per_second || !wanted)
         return;
     uint64_t total = __atomic_add_fetch(&budget->wanted, wanted, __ATOMIC_RELAXED);
     uint64_t start_ns = VKP_LOAD(budget->window_start_ns);
-    if (now_ns <= start_ns || (total < WINDOW_STAMPS && now_ns - start_ns < VKP_SECOND_NS))
+    if (now_ns <= start_ns)
         return;
-    double allowed = (double)budget->stamps_per_second * (double)(now_ns - start_ns) * 1e-9;
-    uint64_t share = (uint64_t)(MIN(allowed / (double)total, 1) * (double)VKP_SHARE_ALL);
+    double earned = (double)budget->stamps_per_second * (double)(now_ns - start_ns) * 1e-9;
+    if (total < budget->burst && earned < budget->burst)
+        return;
+    uint64_t share = (uint64_t)(MIN(earned / (double)total, 1) * (double)VKP_SHARE_ALL);
     VKP_STORE(budget->share, MAX(share, LEAST_SHARE));
     VKP_STORE(budget->window_start_ns, now_ns);
     VKP_STORE(budget->wanted, 0);
 }
 
-uint64_t vkp_budget_share(const vkp_budget *budget, uint32_t taken)
+/*
+ * A command buffer is recorded before its cost is charged, so it must also limit itself. One that
+ * may run again does so sooner, since no stamp can be taken out of it afterwards.
+ */
+uint64_t vkp_budget_share(const vkp_budget *budget, uint32_t taken, bool may_run_again)
 {
     uint64_t share = VKP_LOAD(budget->share);
-    if (!budget->stamps_per_second || taken < FREE_STAMPS)
+    uint32_t free_stamps = may_run_again ? budget->burst / 4 : budget->burst;
+    if (!budget->stamps_per_second || taken < free_stamps)
         return share;
-    return share >> MIN((taken - FREE_STAMPS) / HALVING_STAMPS + 1, 32);
+    return share >> MIN((taken - free_stamps) / (free_stamps / 8) + 1, 32);
+}
+
+static uint32_t tag_of(uint64_t name_hash)
+{
+    return (uint32_t)(name_hash >> 32) | 1;
+}
+
+bool vkp_budget_is_long(const vkp_budget *budget, uint64_t name_hash)
+{
+    return VKP_LOAD(budget->long_names[name_hash % VKP_BUDGET_NAMES]) == tag_of(name_hash);
+}
+
+/* Threads share the table, so it is written only when it changes. */
+void vkp_budget_note_duration(vkp_budget *budget, uint64_t name_hash, uint64_t mean_ns)
+{
+    bool is_long = (double)mean_ns * (double)budget->stamps_per_second >= 2e9;
+    if (is_long != vkp_budget_is_long(budget, name_hash))
+        VKP_STORE(budget->long_names[name_hash % VKP_BUDGET_NAMES],
+                  is_long ? tag_of(name_hash) : 0);
 }
 
 /* SplitMix64. */

@@ -74,8 +74,10 @@ typedef struct vkp_gpu_device {
     VKP_VECTOR(vkp_gpu_family) families;
     double tick_ns;
     vkp_detail detail;
-    bool stamps_in_passes; /* the driver's mean something */
+    VkPipelineStageFlagBits stamp_stage; /* the cheapest that follows all earlier work */
+    bool stamps_in_passes;               /* the driver's mean something */
     bool passes_delay_stamps;
+    bool barriers_are_free; /* they only wait for earlier work, and are none themselves */
     bool statistics;
     bool compute_statistics; /* may be part of those */
     bool is_group;           /* of several physical devices, of which we time the first */

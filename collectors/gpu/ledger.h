@@ -17,30 +17,44 @@ typedef struct vkp_execution {
     uint64_t duration_ns, self_ns;
     uint64_t counters[VKP_GPU_COUNTER_COUNT];
     bool untimed;
+    bool is_estimated; /* though untimed, it gets its value from vkp_ledger_estimate */
     bool lacks_statistics;
 } vkp_execution;
+
+/* Of the last few samples. */
+typedef struct vkp_recent_mean {
+    uint64_t ns;
+    uint32_t samples;
+} vkp_recent_mean;
+
+struct vkp_account {
+    uint32_t cell;
+    vkp_recent_mean duration, piece;
+    uint64_t unvalued, withheld_ns; /* of the executions before the first timed one */
+};
 
 typedef struct vkp_ledger {
     vkp_map children; /* nodes, by a hash of the parent and the name */
     vkp_map indices;  /* one more than an account's index, by node */
-    VKP_VECTOR(struct vkp_account {
-        uint32_t cell;
-        bool was_timed;
-        uint64_t last_ns;
-        uint64_t unvalued; /* untimed executions before the first timed one */
-    })
-    accounts;
+    VKP_VECTOR(struct vkp_account) accounts;
 } vkp_ledger;
 
 /* A NULL text stands for `(untimed)`. */
 vkp_ref vkp_ledger_child(vkp_ledger *ledger, vkp_ref parent, vkp_gpu_name name);
 
 /*
- * Enters an execution that ended `when`. An untimed one is estimated as the last timed one, which
- * is unbiased because the timed ones are chosen at random.
+ * Enters an execution that ended `when`, and returns the mean of the recent timed ones. That is
+ * also the value of an untimed one, unless it `is_estimated`.
  */
-void vkp_ledger_enter(vkp_ledger *ledger, vkp_track *track, vkp_ref node,
-                      const vkp_execution *execution, vkp_timed when);
+uint64_t vkp_ledger_enter(vkp_ledger *ledger, vkp_track *track, vkp_ref node,
+                          const vkp_execution *execution, vkp_timed when);
+
+/* Values an untimed execution. A node that has never been timed shows no estimate until it is. */
+void vkp_ledger_estimate(vkp_ledger *ledger, vkp_ref node, uint64_t estimate_ns);
+
+/* What a piece of work directly inside a node takes. Zero if none has been timed alone. */
+uint64_t vkp_ledger_usual_piece_ns(vkp_ledger *ledger, vkp_ref node);
+void vkp_ledger_note_piece(vkp_ledger *ledger, vkp_ref node, uint64_t piece_ns);
 
 void vkp_ledger_finish(vkp_ledger *ledger);
 

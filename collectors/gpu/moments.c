@@ -55,7 +55,11 @@ static uint64_t ticks_between(const vkp_moments *flat, uint64_t from, uint64_t t
 
 static vkp_reason convert_times(vkp_moments *flat)
 {
-    const vkp_moment *last = &flat->moments.at[flat->moments.count - 1];
+    vkp_moment *last = &flat->moments.at[flat->moments.count - 1];
+    if (vkp_moments_are_idle(flat)) {
+        *last = (vkp_moment){0, VKP_NO_REASON};
+        return VKP_NO_REASON;
+    }
     if (last->unknown != VKP_NO_REASON)
         return VKP_REASON_NO_SPACE;
     uint64_t start = flat->moments.at[0].time, end = last->time;

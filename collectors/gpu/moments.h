@@ -35,6 +35,12 @@ typedef struct vkp_moments {
 vkp_reason vkp_moments_lay_out(vkp_moments *flat, const vkp_recording *recording,
                                const uint64_t *words, vkp_reason unmeasured);
 
+/* Without work a batch is a single moment, which needs no stamp. */
+static inline bool vkp_moments_are_idle(const vkp_moments *flat)
+{
+    return flat->moments.count == 1;
+}
+
 void vkp_moments_finish(vkp_moments *flat);
 
 #endif

@@ -269,10 +269,11 @@ void vkp_gpu_submit_add(vkp_gpu_queue *queue, vkp_recording *const *recordings, 
         vkp_batch_plan(batch, queue, recordings, count);
         if (batch->lone)
             vkp_results_mark(own, batch->lone->word_count);
-        else if (batch->unmeasured == VKP_NO_REASON && !insert_cuts(queue, batch))
+        else if (batch->unmeasured == VKP_NO_REASON && !batch->is_idle &&
+                 !insert_cuts(queue, batch))
             batch->unmeasured = VKP_REASON_NO_QUERIES;
         batch->needs_fence = queue->insertions.count;
-        batch->serial = batch->unmeasured == VKP_NO_REASON ? ++queue->serial : 0;
+        batch->serial = batch->unmeasured == VKP_NO_REASON && !batch->is_idle ? ++queue->serial : 0;
         push(&queue->planned, batch);
     } else {
         VKP_WARN_ONCE("over %d batches are pending on a queue; the rest are not timed",
@@ -338,7 +339,8 @@ static void commit(vkp_gpu_queue *queue)
     for (vkp_batch *batch; (batch = pop(&queue->planned));) {
         batch->submitted_ns = queue->now_ns;
         batch->frame_epoch = frame_epoch;
-        wanted_stamps += batch->recording->wanted_stamps;
+        /* The last is the batch's, which busy time needs whatever the budget. */
+        wanted_stamps += MAX(batch->recording->wanted_stamps, 1) - 1;
         push(&queue->pending, batch);
     }
     if (queue->gap_planned && queue->pending.first)

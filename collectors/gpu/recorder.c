@@ -2,155 +2,21 @@
 
 #include "collectors/gpu/own_results.h"
 #include "collectors/gpu/sample.h"
+#include "collectors/gpu/stamper.h"
 
 #include <vkpulse/vkpulse.h>
 
-/* A label around this many commands costs little for what it tells, and is always timed. */
+/* A label around this many commands is timed wherever the choice is made for good. */
 #define LARGE_LABEL_COMMANDS 16
-
-/* Why no query may be written here, if none may. */
-static vkp_reason obstacle(const vkp_recorder *recorder)
-{
-    if (recorder->sealed != VKP_NO_REASON)
-        return recorder->sealed;
-    if (recorder->in_pass && recorder->pass.multiview)
-        return VKP_REASON_MULTIVIEW;
-    if (recorder->in_pass ? recorder->pass.secondaries : recorder->recording->suspends)
-        return VKP_REASON_INSIDE_PASS;
-    return VKP_NO_REASON;
-}
-
-static void end_statistics(vkp_recorder *recorder)
-{
-    vkp_query *query = &recorder->statistics;
-    if (query->pool)
-        recorder->device->vk.CmdEndQuery(recorder->handle, query->pool, query->index);
-    query->pool = VK_NULL_HANDLE;
-}
-
-/* A query covers only neighbouring commands, so it can end whenever the program needs its own. */
-static void begin_statistics(vkp_recorder *recorder, vkp_command command)
-{
-    vkp_query *query = &recorder->statistics;
-    if (command == VKP_COMMAND_GENERATED) { /* it may hold anything */
-        end_statistics(recorder);
-        recorder->unmeasured_work = true;
-    }
-    if (query->pool || (command != VKP_COMMAND_DRAW && command != VKP_COMMAND_DISPATCH))
-        return;
-    if (!recorder->program_statistics && !recorder->avoids_statistics &&
-        (command == VKP_COMMAND_DRAW || recorder->device->compute_statistics) &&
-        obstacle(recorder) == VKP_NO_REASON)
-        *query = vkp_recording_take_query(recorder->recording, command == VKP_COMMAND_DRAW
-                                                                   ? VKP_QUERY_GRAPHICS
-                                                                   : VKP_QUERY_COMPUTE);
-    if (query->pool)
-        recorder->device->vk.CmdBeginQuery(recorder->handle, query->pool, query->index, 0);
-    else
-        recorder->unmeasured_work = true;
-}
-
-static void start_moment(vkp_recorder *recorder, bool stamped)
-{
-    recorder->worked = recorder->explained = recorder->drawn = recorder->unmeasured_work = false;
-    recorder->stamped = stamped;
-}
-
-/* Tells of the work so far, so that the next event follows it. */
-static void settle(vkp_recorder *recorder)
-{
-    recorder->continuing = 0;
-    end_statistics(recorder);
-    if (!recorder->worked)
-        return;
-    uint64_t draws = recorder->commands[VKP_COMMAND_DRAW];
-    uint64_t dispatches = recorder->commands[VKP_COMMAND_DISPATCH];
-    vkp_recording_add(
-        recorder->recording,
-        (vkp_gpu_event){VKP_EVENT_WORK, recorder->unmeasured_work,
-                        .draws = (uint32_t)(draws - recorder->told_draws),
-                        .dispatches = (uint32_t)(dispatches - recorder->told_dispatches)});
-    recorder->told_draws = draws;
-    recorder->told_dispatches = dispatches;
-    recorder->recording->has_work = true;
-    start_moment(recorder, false);
-}
-
-/* Stamps the present moment if it is `wanted` and possible, and otherwise says why not. */
-static void stamp(vkp_recorder *recorder, bool wanted)
-{
-    if (recorder->stamped)
-        return;
-    vkp_reason reason = obstacle(recorder);
-    if (reason == VKP_NO_REASON && recorder->in_pass && !recorder->device->stamps_in_passes)
-        reason = VKP_REASON_INSIDE_PASS;
-    recorder->recording->wanted_stamps += reason == VKP_NO_REASON && !recorder->explained;
-    if (reason == VKP_NO_REASON && wanted) {
-        vkp_query query = vkp_recording_take_query(recorder->recording, VKP_QUERY_STAMP);
-        if ((recorder->stamped = query.pool)) {
-            recorder->device->vk.CmdWriteTimestamp(
-                recorder->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query.pool, query.index);
-            return;
-        }
-        reason = VKP_REASON_NO_QUERIES;
-    }
-    if (!recorder->explained)
-        vkp_recording_add(
-            recorder->recording,
-            (vkp_gpu_event){.kind = VKP_EVENT_NO_STAMP,
-                            .detail = reason == VKP_NO_REASON ? VKP_REASON_BUDGET : reason});
-    recorder->explained = true;
-}
-
-/*
- * Once lavapipe has a framebuffer, it writes a stamp only as it next rasterises, and so after the
- * work that follows. Any barrier has it write the stamp; this one orders nothing.
- */
-static void land_stamp(vkp_recorder *recorder)
-{
-    const vkp_gpu_device *device = recorder->device;
-    if (VKP_LOAD(device->stamps_lag) && recorder->stamped && !recorder->worked &&
-        !recorder->in_pass)
-        device->vk.CmdPipelineBarrier(recorder->handle, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                                      VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0, NULL, 0,
-                                      NULL);
-}
-
-/* Before work. Only the first shows whether anything may precede it. */
-static void start_timing_itself(vkp_recorder *recorder, bool may_resume)
-{
-    if (!recorder->may_time_itself)
-        return;
-    recorder->may_time_itself = false;
-    if (may_resume || obstacle(recorder) != VKP_NO_REASON ||
-        !vkp_own_results_open(recorder->recording, recorder->handle))
-        return;
-    recorder->stamped = false;
-    stamp(recorder, true);
-    recorder->has_reset = recorder->stamped;
-    recorder->stamped = true;
-}
-
-/* Whether to time a small section. Those that begin together are chosen together. */
-static bool choose(vkp_recorder *recorder)
-{
-    if (!recorder->drawn) {
-        uint32_t taken = recorder->recording->used_queries[VKP_QUERY_STAMP];
-        uint64_t share = vkp_budget_share(&recorder->device->budget, taken);
-        recorder->chosen = vkp_budget_draw(&recorder->random, share);
-    }
-    recorder->drawn = true;
-    return recorder->chosen;
-}
 
 /* Brings the events up to date. Runs are innermost, so every other event ends one. */
 static void interrupt(vkp_recorder *recorder)
 {
-    settle(recorder);
+    vkp_stamper_settle(recorder);
     if (!recorder->run.is_open)
         return;
     recorder->run.is_open = false;
-    stamp(recorder, recorder->run.chosen);
+    vkp_stamper_stamp(recorder, recorder->run.chosen);
     vkp_recording_end(recorder->recording,
                       recorder->run.pipeline_hash ? VKP_SECTION_PIPELINE : VKP_SECTION_RUN);
 }
@@ -204,6 +70,9 @@ void vkp_recorder_begin(vkp_recorder *recorder, vkp_gpu_device *device, VkComman
     recorder->random = random;
     recorder->sealed = reason_to_seal(device, setup);
     recorder->simultaneous = setup->usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+    recorder->secondary = setup->secondary;
+    recorder->may_run_again = !(setup->usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    recorder->pass_is_chosen = true; /* one that is resumed here may have been */
     recorder->in_pass =
         setup->secondary && setup->usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
     recorder->pass.multiview = setup->multiview;
@@ -253,9 +122,7 @@ void vkp_recorder_end(vkp_recorder *recorder)
         remember_size(recorder, &recorder->labels[i], true);
     interrupt(recorder);
     if ((has_automatic_sections(recorder) || recorder->has_reset) && !recorder->in_pass)
-        stamp(recorder, true);
-    if (recorder->has_reset && recorder->stamped && obstacle(recorder) == VKP_NO_REASON)
-        vkp_own_results_close(recording, recorder->handle, recorder->family);
+        vkp_stamper_end(recorder);
     recording->ends_stamped = recorder->stamped;
     for (int i = 0; i < VKP_COMMAND_COUNT; i++)
         recording->commands[i] += recorder->commands[i];
@@ -281,23 +148,25 @@ static void follow_run(vkp_recorder *recorder, vkp_command command)
     if (!vkp_recorder_follows(recorder, command) ||
         recorder->in_pass != (command == VKP_COMMAND_DRAW))
         return;
-    recorder->run = (typeof(recorder->run)){true, choose(recorder), command, hash};
-    stamp(recorder, recorder->run.chosen);
+    vkp_gpu_name name = pipeline ? *pipeline : vkp_gpu_name_of(vkp_command_names[command]);
+    recorder->run =
+        (typeof(recorder->run)){true, vkp_stamper_choose(recorder, name), command, hash};
+    vkp_stamper_stamp(recorder, recorder->run.chosen);
     vkp_recording_begin(recorder->recording, pipeline ? VKP_SECTION_PIPELINE : VKP_SECTION_RUN,
-                        pipeline ? *pipeline : vkp_gpu_name_of(vkp_command_names[command]));
+                        name);
 }
 
 void vkp_recorder_start_work(vkp_recorder *recorder, vkp_command command)
 {
     if (!recorder->is_open)
         return;
-    start_timing_itself(recorder, false);
+    vkp_stamper_start_timing_itself(recorder, false);
     if (command != VKP_COMMAND_BARRIER) {
         if (recorder->device->detail >= VKP_DETAIL_PASS)
             follow_run(recorder, command);
-        land_stamp(recorder);
+        vkp_stamper_land(recorder);
         if (recorder->device->statistics)
-            begin_statistics(recorder, command);
+            vkp_stamper_begin_statistics(recorder, command);
         recorder->continuing = command + 1;
     }
     recorder->worked = true;
@@ -307,7 +176,7 @@ void vkp_recorder_avoid_statistics(vkp_recorder *recorder)
 {
     if (!recorder->is_open || !recorder->device->statistics || recorder->avoids_statistics)
         return;
-    settle(recorder);
+    vkp_stamper_settle(recorder);
     recorder->avoids_statistics = true;
 }
 
@@ -332,13 +201,13 @@ void vkp_recorder_begin_label(vkp_recorder *recorder, const char *text)
         return;
     interrupt(recorder);
     vkp_gpu_name name = vkp_gpu_name_of(text);
-    struct vkp_open_label label = {work_count(recorder),
-                                   name.hash % sizeof recorder->device->budget.large_labels, false};
-    label.chosen = VKP_LOAD(*is_large(recorder, &label)) || choose(recorder);
+    struct vkp_open_label label = {work_count(recorder), name.hash % VKP_BUDGET_NAMES, false};
+    label.chosen = vkp_stamper_choose(recorder, name) ||
+                   (recorder->may_run_again && VKP_LOAD(*is_large(recorder, &label)));
     if (recorder->label_depth < VKP_RECORDER_DEPTH)
         recorder->labels[recorder->label_depth] = label;
     recorder->label_depth++;
-    stamp(recorder, label.chosen);
+    vkp_stamper_stamp(recorder, label.chosen);
     vkp_recording_begin(recorder->recording, VKP_SECTION_LABEL, name);
 }
 
@@ -354,14 +223,14 @@ void vkp_recorder_end_label(vkp_recorder *recorder)
                       work_count(recorder) - label->work_before >= LARGE_LABEL_COMMANDS);
         chosen = label->chosen;
     }
-    stamp(recorder, chosen);
+    vkp_stamper_stamp(recorder, chosen);
     vkp_recording_end(recorder->recording, VKP_SECTION_LABEL);
 }
 
 bool vkp_recorder_mark(vkp_recorder *recorder, vkp_gpu_event event)
 {
     interrupt(recorder);
-    stamp(recorder, true);
+    vkp_stamper_stamp(recorder, true);
     return vkp_recording_add(recorder->recording, event);
 }
 
@@ -376,16 +245,17 @@ void vkp_recorder_begin_pass(vkp_recorder *recorder, vkp_gpu_name name, vkp_pass
 {
     if (!recorder->is_open)
         return;
-    start_timing_itself(recorder, pass.resumes);
+    vkp_stamper_start_timing_itself(recorder, pass.resumes);
     interrupt(recorder);
     recorder->recording->resumes |= pass.resumes && !recorder->recording->has_work;
     seal_if_resuming_repeatedly(recorder);
     if (!pass.resumes && has_automatic_sections(recorder)) {
-        stamp(recorder, true);
+        recorder->pass_is_chosen = recorder->may_run_again || vkp_stamper_choose(recorder, name);
+        vkp_stamper_stamp(recorder, recorder->pass_is_chosen);
         vkp_recording_begin(recorder->recording, VKP_SECTION_PASS, name);
     }
     if (!pass.resumes)
-        land_stamp(recorder);
+        vkp_stamper_land(recorder);
     if (recorder->device->passes_delay_stamps && !VKP_LOAD(recorder->device->stamps_lag))
         VKP_STORE(recorder->device->stamps_lag, true);
     recorder->commands[VKP_COMMAND_RENDER_PASS] += !pass.resumes;
@@ -417,7 +287,7 @@ void vkp_recorder_end_pass(vkp_recorder *recorder)
     if (recorder->pass.suspends || !has_automatic_sections(recorder))
         return;
     interrupt(recorder);
-    stamp(recorder, true);
+    vkp_stamper_stamp(recorder, recorder->pass_is_chosen);
     vkp_recording_end(recorder->recording, VKP_SECTION_PASS);
 }
 
@@ -425,11 +295,11 @@ void vkp_recorder_execute(vkp_recorder *recorder, vkp_recording *secondary)
 {
     if (!recorder->is_open)
         return;
-    start_timing_itself(recorder, true);
+    vkp_stamper_start_timing_itself(recorder, true);
     interrupt(recorder);
     /* A secondary relies on us for its first stamp. */
     if (secondary && secondary->has_sections && !recorder->in_pass)
-        stamp(recorder, true);
+        vkp_stamper_stamp(recorder, true);
     memset(recorder->pipelines, 0, sizeof recorder->pipelines);
     if (!secondary) {
         recorder->worked = recorder->unmeasured_work = true;
@@ -438,15 +308,15 @@ void vkp_recorder_execute(vkp_recorder *recorder, vkp_recording *secondary)
     vkp_recording_execute(recorder->recording, secondary);
     seal_if_resuming_repeatedly(recorder);
     if (secondary->has_work)
-        start_moment(recorder, secondary->ends_stamped);
+        vkp_stamper_start_moment(recorder, secondary->ends_stamped);
 }
 
 /* One that could hold no stamp relies on us for its last too. */
 void vkp_recorder_after_execute(vkp_recorder *recorder)
 {
-    settle(recorder);
+    vkp_stamper_settle(recorder);
     if (recorder->recording->has_sections)
-        stamp(recorder, true);
+        vkp_stamper_stamp(recorder, true);
 }
 
 void vkp_recorder_begin_query(vkp_recorder *recorder, VkQueryType type)
@@ -454,7 +324,7 @@ void vkp_recorder_begin_query(vkp_recorder *recorder, VkQueryType type)
     if (!recorder->is_open)
         return;
     if (type == VK_QUERY_TYPE_PIPELINE_STATISTICS) {
-        settle(recorder);
+        vkp_stamper_settle(recorder);
         recorder->program_statistics++;
     } else if (type == VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR && recorder->sealed == VKP_NO_REASON) {
         /* Its end may have to be the last command (03227). */
@@ -467,6 +337,6 @@ void vkp_recorder_end_query(vkp_recorder *recorder, VkQueryType type)
 {
     if (!recorder->is_open || type != VK_QUERY_TYPE_PIPELINE_STATISTICS)
         return;
-    settle(recorder);
+    vkp_stamper_settle(recorder);
     recorder->program_statistics -= recorder->program_statistics > 0;
 }

@@ -2,7 +2,7 @@
  * Follows one command buffer while it is recorded, and adds the stamps. Vulkan gives a command
  * buffer to one thread at a time, so there is no lock.
  *
- * Every stamp is at the bottom of the pipe, so siblings partition their parent and a wait for a
+ * Every stamp follows all the work before it, so siblings partition their parent and a wait for a
  * semaphore is left out. None precedes the first work, because the previous command buffer's last
  * serves, unless it times itself. That also keeps stamps from before a resumed pass (06015) or a
  * performance query (03224).
@@ -43,11 +43,13 @@ typedef struct vkp_recorder {
     bool is_open;
 
     vkp_reason sealed; /* why it can hold no query at all */
-    bool simultaneous;
+    bool simultaneous, secondary;
+    bool may_run_again; /* so what the budget leaves untimed in it may never be timed */
     uint32_t family;
     bool may_time_itself; /* until its first work */
     bool has_reset;       /* then it did: see own_results.h */
     bool in_pass;
+    bool pass_is_chosen;
     vkp_pass pass;
     const vkp_gpu_name *pipelines[VKP_BIND_POINTS];
 

@@ -142,6 +142,7 @@ void vkp_recording_execute(vkp_recording *recording, vkp_recording *executed)
         recording->resumes |= executed->resumes && !recording->has_work;
         recording->suspends = executed->suspends;
         recording->ends_stamped = executed->ends_stamped;
+        recording->spares_last_stamp = executed->spares_last_stamp;
         recording->has_work = true;
     }
 }

@@ -85,6 +85,8 @@ typedef struct vkp_recording {
     bool resumes;  /* its first work resumes a render pass */
     bool suspends; /* it leaves one suspended */
     bool ends_stamped;
+    bool spares_last_stamp; /* for the budget's sake: none of its sections needs one */
+    bool needs_first_stamp;
 
     VKP_VECTOR(vkp_query) chunks[VKP_QUERY_KINDS];
     uint32_t used_queries[VKP_QUERY_KINDS];

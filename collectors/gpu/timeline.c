@@ -23,17 +23,19 @@ void vkp_timeline_finish(vkp_timeline *timeline)
 {
     vkp_track_release(timeline->track);
     vkp_ledger_finish(&timeline->ledger);
+    vkp_estimates_finish(&timeline->estimates);
     vkp_moments_finish(&timeline->flat);
 }
 
-static void enter(vkp_timeline *timeline, vkp_ref node, const vkp_execution *execution)
+/* Returns the node's recent mean. */
+static uint64_t enter(vkp_timeline *timeline, vkp_ref node, const vkp_execution *execution)
 {
     /* Taken late, since a program may ask for many queues and use one. */
     if (!timeline->track && (timeline->track = vkp_track_acquire()))
         vkp_track_set_name(timeline->track, timeline->name);
     uint64_t end_ns = timeline->clock_offset_ns + timeline->tally.busy_ns;
-    vkp_ledger_enter(&timeline->ledger, timeline->track, node, execution,
-                     (vkp_timed){.frame_epoch = timeline->frame_epoch, .end_ns = end_ns});
+    return vkp_ledger_enter(&timeline->ledger, timeline->track, node, execution,
+                            (vkp_timed){.frame_epoch = timeline->frame_epoch, .end_ns = end_ns});
 }
 
 static void enter_remainder(vkp_timeline *timeline, vkp_ref parent, uint64_t *untimed_ns)
@@ -46,6 +48,7 @@ static void enter_remainder(vkp_timeline *timeline, vkp_ref parent, uint64_t *un
 
 static void note_boundary(vkp_timeline *timeline, vkp_section_kind kind)
 {
+    timeline->estimates.is_shared |= timeline->unknown == VKP_REASON_BUDGET;
     timeline->blurred |= timeline->unknown != VKP_NO_REASON;
     timeline->blurred_pipeline |=
         timeline->unknown != VKP_NO_REASON && kind == VKP_SECTION_PIPELINE;
@@ -69,7 +72,8 @@ static void begin(vkp_timeline *timeline, const vkp_gpu_event *event, const char
     note_boundary(timeline, kind);
     vkp_ref parent = timeline->stack[timeline->depth].node;
     vkp_open_gpu_section *section = &timeline->stack[++timeline->depth];
-    *section = (vkp_open_gpu_section){kind, timeline->unknown, .start = timeline->tally};
+    *section = (vkp_open_gpu_section){kind, timeline->unknown, .start = timeline->tally,
+                                      .estimated_start = timeline->estimates.now};
     if (kind == VKP_SECTION_SCOPE) {
         section->node = event->number;
     } else if (kind == VKP_SECTION_SAMPLE) {
@@ -107,12 +111,39 @@ static vkp_execution execution_of(const vkp_timeline *timeline, const vkp_open_g
     return execution;
 }
 
+static bool is_within_budgets_reach(vkp_reason unknown)
+{
+    return unknown == VKP_NO_REASON || unknown == VKP_REASON_BUDGET;
+}
+
+/* Whether the budget is all that keeps a section, which ends now, from being timed. */
+static bool lacks_only_stamps(const vkp_timeline *timeline, const vkp_open_gpu_section *section)
+{
+    return is_within_budgets_reach(section->unknown_start) &&
+           is_within_budgets_reach(timeline->unknown) &&
+           section->start.unmeasured_batches == timeline->tally.unmeasured_batches;
+}
+
+static void enter_section(vkp_timeline *timeline, const vkp_open_gpu_section *section, vkp_ref node,
+                          const vkp_execution *execution)
+{
+    uint64_t mean_ns = enter(timeline, node, execution);
+    if (execution->is_estimated)
+        vkp_estimates_add_execution(&timeline->estimates, &timeline->ledger, node,
+                                    section->estimated_start);
+    else if (!execution->untimed && section->name_hash &&
+             (section->kind != VKP_SECTION_PIPELINE || node == section->pipeline))
+        vkp_budget_note_duration(&timeline->device->budget, section->name_hash, mean_ns);
+}
+
 /* Sections of different kinds may overlap, so the one that ends need not be the innermost. */
 static void end_at(vkp_timeline *timeline, uint32_t depth)
 {
     vkp_open_gpu_section *section = &timeline->stack[depth];
     vkp_reason reason = reason_untimed(timeline, section);
     vkp_execution execution = execution_of(timeline, section, reason != VKP_NO_REASON);
+    execution.is_estimated =
+        execution.untimed && !section->sample && lacks_only_stamps(timeline, section);
     note_boundary(timeline, section->kind);
     if (execution.untimed)
         section[-1].untimed_ns += section->self_ns + section->untimed_ns;
@@ -125,9 +156,9 @@ static void end_at(vkp_timeline *timeline, uint32_t depth)
         vkp_count(reason, 1);
     if (reason != VKP_REASON_STOPPED) {
         if (is_whole)
-            enter(timeline, section->node, &execution);
+            enter_section(timeline, section, section->node, &execution);
         if (section->kind == VKP_SECTION_PIPELINE)
-            enter(timeline, section->pipeline, &execution);
+            enter_section(timeline, section, section->pipeline, &execution);
     }
     memmove(section, section + 1, (timeline->depth-- - depth) * sizeof *section);
 }
@@ -150,6 +181,26 @@ static void end(vkp_timeline *timeline, const vkp_gpu_event *event)
         vkp_count(VKP_REASON_UNMATCHED_END, 1);
 }
 
+/* The innermost section that could have been timed: the work that runs now counts as its own. */
+static vkp_ref owner_of_work(const vkp_timeline *timeline)
+{
+    uint32_t depth = timeline->depth;
+    while (depth && !is_within_budgets_reach(timeline->stack[depth].unknown_start))
+        depth--;
+    return timeline->stack[depth].node;
+}
+
+static void end_stretch(vkp_timeline *timeline, uint64_t elapsed_ns)
+{
+    vkp_estimates *estimates = &timeline->estimates;
+    bool was_shared = estimates->is_shared;
+    vkp_estimates_end_stretch(estimates, &timeline->ledger, owner_of_work(timeline), elapsed_ns);
+    for (uint32_t depth = timeline->depth; was_shared && depth; depth--) {
+        vkp_extent *start = &timeline->stack[depth].estimated_start;
+        *start = vkp_estimates_resolve(estimates, *start);
+    }
+}
+
 static void arrive(vkp_timeline *timeline, const vkp_moment *moment, uint64_t batch_start_ns)
 {
     timeline->unknown = moment->unknown;
@@ -160,6 +211,7 @@ static void arrive(vkp_timeline *timeline, const vkp_moment *moment, uint64_t ba
     *(timeline->blurred ? &innermost->untimed_ns : &innermost->self_ns) += elapsed_ns;
     timeline->untimed_pipeline_ns += timeline->blurred_pipeline ? elapsed_ns : 0;
     timeline->tally.busy_ns += elapsed_ns;
+    end_stretch(timeline, elapsed_ns);
     timeline->blurred = timeline->blurred_pipeline = false;
 }
 
@@ -191,7 +243,11 @@ static void take_steps(vkp_timeline *timeline)
         const vkp_gpu_event *event = step->event;
         if (event->kind == VKP_EVENT_WORK) {
             count_work(timeline, event);
-            arrive(timeline, ++moment, start_ns);
+            moment++;
+            if (!timeline->in_unmeasured_batch)
+                vkp_estimates_add_piece(&timeline->estimates, &timeline->ledger,
+                                        owner_of_work(timeline), moment->unknown == VKP_NO_REASON);
+            arrive(timeline, moment, start_ns);
         } else if (event->kind == VKP_EVENT_STATISTICS) {
             count_statistics(timeline, event->detail, step->data);
         } else if (event->kind == VKP_EVENT_BEGIN) {
@@ -240,7 +296,7 @@ void vkp_timeline_replay(vkp_timeline *timeline, const vkp_recording *recording,
     if (unmeasured != VKP_NO_REASON) {
         miss_batch(timeline, unmeasured);
         vkp_count(unmeasured, unmeasured != VKP_REASON_STOPPED);
-    } else {
+    } else if (!vkp_moments_are_idle(&timeline->flat)) {
         place_on_clock(timeline);
     }
     if (timeline->flat.lacks_steps)

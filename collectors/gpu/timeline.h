@@ -9,7 +9,7 @@
 #ifndef VKP_COLLECTORS_GPU_TIMELINE_H
 #define VKP_COLLECTORS_GPU_TIMELINE_H
 
-#include "collectors/gpu/ledger.h"
+#include "collectors/gpu/estimates.h"
 #include "collectors/gpu/moments.h"
 
 /* Running totals, of which a section takes the difference. */
@@ -30,6 +30,7 @@ typedef struct vkp_open_gpu_section {
     uint64_t owed_ends; /* of queue labels within it that we ended ourselves */
     uint64_t self_ns, untimed_ns;
     vkp_tally start;
+    vkp_extent estimated_start;
 } vkp_open_gpu_section;
 
 typedef struct vkp_timeline {
@@ -41,6 +42,7 @@ typedef struct vkp_timeline {
     uint64_t clock_offset_ns;                         /* from the busy time to CLOCK_MONOTONIC */
 
     vkp_ledger ledger;
+    vkp_estimates estimates;
     vkp_moments flat;
     vkp_tally tally;
     vkp_reason unknown;       /* why the present moment has no time */

@@ -82,7 +82,8 @@ static void start_measuring(vkp_device *device, const VkDeviceCreateInfo *info,
     vkp_physical_publish(&identity);
     device->gpu.detail = settings->detail;
     device->gpu.lost = !vkp_process_segment(); /* nowhere to put results: pass everything on */
-    vkp_gpu_device_init(&device->gpu, identity.label, settings->stamps_per_second);
+    uint64_t usual_budget = device->is_software ? VKP_BUDGET_SOFTWARE : VKP_BUDGET_HARDWARE;
+    vkp_gpu_device_init(&device->gpu, identity.label, vkp_gpu_settings_read_budget(usual_budget));
     vkp_ref_add(
         vkp_ref_child(vkp_ref_root(VKP_FAMILY_DETAIL_MODE), vkp_detail_names[settings->detail]), 0,
         1);

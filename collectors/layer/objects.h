@@ -87,6 +87,7 @@ typedef struct vkp_device {
 
     vkp_ref waits[VKP_WAIT_COUNT];
     vkp_heap heaps[VK_MAX_MEMORY_HEAPS];
+    bool is_software;
     bool presents, reports_budget;
     uint64_t budget_due_ns;
 } vkp_device;

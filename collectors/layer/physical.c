@@ -18,6 +18,18 @@ static bool draws_in_order(uint32_t vendor)
            vendor == VENDOR_GOOGLE;
 }
 
+/*
+ * lavapipe takes commands strictly in order, whatever their stage, and hands a stamp to its raster
+ * threads along with the draws before it. Any stage but the first only splits that into two trips.
+ */
+static void describe_lavapipe(vkp_gpu_device *gpu, uint32_t version)
+{
+    gpu->stamp_stage = VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT;
+    gpu->passes_delay_stamps = gpu->barriers_are_free = true;
+    /* 22 crashes in a query that begins with no graphics pipeline bound; 26 does not. */
+    gpu->compute_statistics = VK_API_VERSION_MAJOR(version) >= 26;
+}
+
 static void read_extensions(vkp_device *device, bool *tells_driver)
 {
     PFN_vkEnumerateDeviceExtensionProperties list =
@@ -101,10 +113,12 @@ void vkp_physical_describe(vkp_device *device, const VkDeviceCreateInfo *info,
     device->gpu.is_group = group && group->physicalDeviceCount > 1;
     device->gpu.tick_ns = properties.limits.timestampPeriod;
     device->gpu.stamps_in_passes = draws_in_order(properties.vendorID);
-    device->gpu.passes_delay_stamps = properties.vendorID == VK_VENDOR_ID_MESA;
-    /* lavapipe 22 crashes in a query that begins with no graphics pipeline bound; 26 does not. */
-    device->gpu.compute_statistics = properties.vendorID != VK_VENDOR_ID_MESA ||
-                                     VK_API_VERSION_MAJOR(properties.driverVersion) >= 26;
+    device->gpu.stamp_stage = VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT;
+    device->gpu.compute_statistics = true;
+    device->is_software = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    /* Some of Mesa's drivers for hardware have its vendor id too. */
+    if (device->is_software && properties.vendorID == VK_VENDOR_ID_MESA)
+        describe_lavapipe(&device->gpu, properties.driverVersion);
     read_families(device, info);
     identify(device, &properties, identity);
 }

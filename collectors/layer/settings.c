@@ -25,23 +25,23 @@ static bool read_statistics(void)
     return text && !strcmp(text, "1");
 }
 
-static uint64_t read_budget(void)
+uint64_t vkp_gpu_settings_read_budget(uint64_t usual)
 {
     const char *text = getenv("VKPULSE_STAMP_BUDGET");
     if (!text || !*text)
-        return VKP_BUDGET_DEFAULT;
+        return usual;
     if (!strcmp(text, "unlimited"))
         return 0;
     char *end;
     uint64_t budget = strtoull(text, &end, 10);
     if (isdigit((unsigned char)*text) && !*end && budget)
         return budget;
-    VKP_WARN_ONCE("VKPULSE_STAMP_BUDGET is \"%s\", not a positive number or unlimited; using %d",
-                  text, VKP_BUDGET_DEFAULT);
-    return VKP_BUDGET_DEFAULT;
+    VKP_WARN_ONCE("VKPULSE_STAMP_BUDGET is \"%s\", not a positive number or unlimited; using %u",
+                  text, (unsigned)usual);
+    return usual;
 }
 
 vkp_gpu_settings vkp_gpu_settings_read(void)
 {
-    return (vkp_gpu_settings){read_detail(), read_statistics(), read_budget()};
+    return (vkp_gpu_settings){read_detail(), read_statistics()};
 }

@@ -6,18 +6,22 @@
 #include "collectors/layer/objects.h"
 
 enum {
-    VKP_COMMAND_MESH = VKP_COMMAND_COUNT
+    VKP_COMMAND_MESH = VKP_COMMAND_COUNT,
+    VKP_COMMAND_EVENTS
 };
 
 static const vkp_next *prepare(VkCommandBuffer handle, uint32_t kind)
 {
     vkp_commands *commands = vkp_commands_of(handle);
     vkp_recorder *recorder = &commands->recorder;
+    bool is_work = kind != VKP_COMMAND_BARRIER || !commands->device->gpu.barriers_are_free;
     if (kind == VKP_COMMAND_MESH) {
         vkp_recorder_avoid_statistics(recorder);
         kind = VKP_COMMAND_DRAW;
+    } else if (kind == VKP_COMMAND_EVENTS) {
+        kind = VKP_COMMAND_BARRIER;
     }
-    if (recorder->continuing != kind + 1)
+    if (is_work && recorder->continuing != kind + 1)
         vkp_recorder_start_work(recorder, kind);
     recorder->commands[kind]++;
     return &commands->device->next;
@@ -26,7 +30,7 @@ static const vkp_next *prepare(VkCommandBuffer handle, uint32_t kind)
 static inline bool count_quickly(VkCommandBuffer handle, uint32_t kind)
 {
     vkp_recorder *recorder = &vkp_recent_commands->recorder;
-    if (kind == VKP_COMMAND_MESH ||
+    if (kind >= VKP_COMMAND_COUNT ||
         __builtin_expect(!vkp_is_recent(handle) || recorder->continuing != kind + 1, 0))
         return false;
     recorder->commands[kind]++;

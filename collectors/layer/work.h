@@ -1,7 +1,8 @@
 /*
  * The commands that the layer only counts and times, so that one macro makes all their hooks.
  * Columns: the name; its kind; the types of its parameters after the command buffer. MESH is a draw
- * that may not run under pipeline statistics. A test checks the types against the current headers.
+ * that may not run under pipeline statistics, and EVENTS a barrier that may wait for the host. A
+ * test checks the types against the current headers.
  */
 #ifndef VKP_COLLECTORS_LAYER_WORK_H
 #define VKP_COLLECTORS_LAYER_WORK_H
@@ -110,10 +111,10 @@
       uint32_t, const VkMemoryBarrier *, uint32_t, const VkBufferMemoryBarrier *, uint32_t,        \
       const VkImageMemoryBarrier *)                                                                \
     X(CmdPipelineBarrier2, BARRIER, const VkDependencyInfo *)                                      \
-    X(CmdWaitEvents, BARRIER, uint32_t, const VkEvent *, VkPipelineStageFlags,                     \
+    X(CmdWaitEvents, EVENTS, uint32_t, const VkEvent *, VkPipelineStageFlags,                      \
       VkPipelineStageFlags, uint32_t, const VkMemoryBarrier *, uint32_t,                           \
       const VkBufferMemoryBarrier *, uint32_t, const VkImageMemoryBarrier *)                       \
-    X(CmdWaitEvents2, BARRIER, uint32_t, const VkEvent *, const VkDependencyInfo *)
+    X(CmdWaitEvents2, EVENTS, uint32_t, const VkEvent *, const VkDependencyInfo *)
 
 /* F(TYPE, NAME) for each type, with a name of its own. */
 #define VKP_EACH(F, ...) \

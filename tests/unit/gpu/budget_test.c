@@ -8,7 +8,7 @@ static double share_at_rate(uint64_t stamps_per_second)
     vkp_budget_init(&budget, 5000, 0);
     for (uint64_t ms = 1; ms <= 3000; ms++)
         vkp_budget_charge(&budget, stamps_per_second / 1000, ms * 1000000);
-    return (double)vkp_budget_share(&budget, 0) / VKP_SHARE_ALL;
+    return (double)vkp_budget_share(&budget, 0, false) / VKP_SHARE_ALL;
 }
 
 static void the_share_is_the_budget_over_the_demand(void)
@@ -23,9 +23,9 @@ static void the_share_recovers_when_the_demand_falls(void)
     vkp_budget budget;
     vkp_budget_init(&budget, 5000, 0);
     vkp_budget_charge(&budget, 1000000, VKP_SECOND_NS);
-    assert_true(vkp_budget_share(&budget, 0) < VKP_SHARE_ALL / 100);
+    assert_true(vkp_budget_share(&budget, 0, false) < VKP_SHARE_ALL / 100);
     vkp_budget_charge(&budget, 10, 2 * VKP_SECOND_NS);
-    assert_int_equal(vkp_budget_share(&budget, 0), VKP_SHARE_ALL);
+    assert_int_equal(vkp_budget_share(&budget, 0, false), VKP_SHARE_ALL);
 }
 
 static uint64_t estimate_ns(const char *path)

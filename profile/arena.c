@@ -34,7 +34,7 @@ static bool add_block(vkp_arena *arena, size_t least_bytes)
 void *vkp_arena_allocate(vkp_arena *arena, size_t bytes)
 {
     bytes = (bytes + 7) & ~(size_t)7;
-    if ((!arena->blocks || bytes > arena->left_bytes) && !add_block(arena, bytes))
+    if ((!arena->next || bytes > arena->left_bytes) && !add_block(arena, bytes))
         return NULL;
     void *memory = arena->next;
     arena->next += bytes;

@@ -7,7 +7,7 @@
 
 typedef struct vkp_arena {
     struct vkp_arena_block *blocks;
-    char *next;
+    char *next; /* a new arena may be given zeroed, aligned room of the caller's, here */
     size_t left_bytes;
     size_t block_bytes;
     bool failed; /* stays set once an allocation has failed, so that callers can check once */

@@ -9,6 +9,12 @@ enum {
     LEAST_SHARE = VKP_SHARE_ALL >> 16
 };
 
+/* A name that has meant both would have every short section timed for a long one's sake. */
+enum {
+    LONG = 1,
+    MIXED
+};
+
 void vkp_budget_init(vkp_budget *budget, uint64_t stamps_per_second, uint64_t now_ns)
 {
     *budget = (vkp_budget){.stamps_per_second = stamps_per_second,
@@ -49,23 +55,26 @@ uint64_t vkp_budget_share(const vkp_budget *budget, uint32_t taken, bool may_run
     return share >> MIN((taken - free_stamps) / (free_stamps / 8) + 1, 32);
 }
 
-static uint32_t tag_of(uint64_t name_hash)
+static uint32_t entry_for(uint64_t name_hash, uint32_t verdict)
 {
-    return (uint32_t)(name_hash >> 32) | 1;
+    return (uint32_t)(name_hash >> 34) << 2 | verdict;
 }
 
 bool vkp_budget_is_long(const vkp_budget *budget, uint64_t name_hash)
 {
-    return VKP_LOAD(budget->long_names[name_hash % VKP_BUDGET_NAMES]) == tag_of(name_hash);
+    return VKP_LOAD(budget->long_names[name_hash % VKP_BUDGET_NAMES]) == entry_for(name_hash, LONG);
 }
 
 /* Threads share the table, so it is written only when it changes. */
 void vkp_budget_note_duration(vkp_budget *budget, uint64_t name_hash, uint64_t mean_ns)
 {
-    bool is_long = (double)mean_ns * (double)budget->stamps_per_second >= 2e9;
-    if (is_long != vkp_budget_is_long(budget, name_hash))
-        VKP_STORE(budget->long_names[name_hash % VKP_BUDGET_NAMES],
-                  is_long ? tag_of(name_hash) : 0);
+    double earned = (double)budget->stamps_per_second * (double)mean_ns * 1e-9;
+    uint32_t *entry = &budget->long_names[name_hash % VKP_BUDGET_NAMES], known = VKP_LOAD(*entry);
+    bool was_long = known == entry_for(name_hash, LONG);
+    if (was_long && earned < 1)
+        VKP_STORE(*entry, entry_for(name_hash, MIXED));
+    else if (!was_long && earned >= 2 && known != entry_for(name_hash, MIXED))
+        VKP_STORE(*entry, entry_for(name_hash, LONG));
 }
 
 /* SplitMix64. */

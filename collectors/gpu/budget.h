@@ -24,7 +24,7 @@ typedef struct vkp_budget {
     uint64_t window_start_ns;
     uint64_t wanted; /* in this window */
     uint64_t seed;
-    uint32_t long_names[VKP_BUDGET_NAMES]; /* by one part of a name's hash, another part */
+    uint32_t long_names[VKP_BUDGET_NAMES]; /* by part of a hash: more of it, and a verdict */
     bool large_labels[VKP_BUDGET_NAMES];   /* by hash: the label last held many commands */
 } vkp_budget;
 

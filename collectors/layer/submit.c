@@ -182,7 +182,8 @@ static VkResult submit(const submit_form *form, VkQueue handle, uint32_t count, 
     if (!queue || !vkp_gpu_is_live(&device->gpu))
         return form->submit(&device->next, handle, count, infos, fence);
 
-    submission call = {device, queue, {0}};
+    uint64_t room[48] = {0}; /* enough for the usual submit, which then calls no allocator */
+    submission call = {device, queue, {.next = (char *)room, .left_bytes = sizeof room}};
     vkp_gpu_submit_begin(queue);
     char *edited = allocate(&call, 2 * (size_t)count, form->info_bytes);
     uint32_t edited_count = 0;

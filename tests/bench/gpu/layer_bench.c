@@ -4,8 +4,9 @@
  * after installing into build/prefix, or give another prefix.
  *
  * A submit is also timed by hand, one command more in each case, up to the floor: the least that
- * gets a result to the host without waiting. The overlay stamps here, but reads its results only
- * when it presents, so it pays for no reading. One more case reads by hand as it would.
+ * gets a result to the host without waiting. The overlay fetches its results only in a present, so
+ * it is given one of no swapchains, which it does not pass on to the driver. It is also shown
+ * without that, when it stamps but never learns a time.
  */
 #include "profile/clock.h"
 #include "tests/programs/gpu/context.h"
@@ -47,7 +48,7 @@ typedef struct submit_case {
     int subject;
     by_hand by_hand;
     VkCommandBufferUsageFlags usage;
-    bool reads;
+    bool presents;
     VkCommandBuffer commands;
     VkQueryPool pool;
     double least_ns;
@@ -160,19 +161,18 @@ static void record_small(const context *c, submit_case *small)
 
 static double time_submits(const context *c, const submit_case *small)
 {
-    uint64_t stamps[2];
+    VkPresentInfoKHR nothing = {TYPE(PRESENT_INFO_KHR)};
     double start_ns = process_ns();
     for (int i = 0; i < SUBMITS; i++) {
         submit_and_wait(c, 1, &small->commands);
-        if (small->reads)
-            CHECK(c->vk.vkGetQueryPoolResults(c->device, small->pool, 0, 2, sizeof stamps, stamps,
-                                              sizeof *stamps, WAITING));
+        if (small->presents)
+            CHECK(c->vk.vkQueuePresentKHR(c->queue, &nothing));
     }
     return (process_ns() - start_ns) / SUBMITS;
 }
 
-/* Without presents it complains at every submit, but only of a command buffer that it times. */
-static bool overlay_times(const context *c, const submit_case *small)
+/* It complains of a command buffer that it times, if the last result has not been fetched. */
+static bool overlay_complains(const context *c, const submit_case *small)
 {
     char said[128] = "";
     FILE *real = stderr;
@@ -187,22 +187,24 @@ static void compare_submits(const subject *subjects, int turns)
 {
     submit_case cases[] = {
         {"bare", .subject = BARE},
-        {"overlay, never read", .subject = OVERLAY},
+        {"the overlay", .subject = OVERLAY, .presents = true},
+        {"  without its result", .subject = OVERLAY},
         {"the floor, by hand", .subject = BARE, BARRIER},
         {"control", .subject = CONTROL},
         {"by hand: a reset", .subject = BARE, RESET},
         {"  and a stamp", .subject = BARE, ONE_STAMP},
         {"  and a second, as the overlay", .subject = BARE, TWO_STAMPS},
         {"  and a copy", .subject = BARE, COPY},
-        {"two stamps, read as the overlay", .subject = BARE, TWO_STAMPS, .reads = true},
         {"vkpulse", .subject = VKPULSE},
         {"vkpulse, from outside", .subject = VKPULSE, .usage = SIMULTANEOUS},
     };
-    const submit_case *bare = &cases[0], *overlay = &cases[1], *floor = &cases[2];
+    const submit_case *bare = &cases[0], *overlay = &cases[1], *unread = &cases[2],
+                      *floor = &cases[3];
     const submit_case *end = cases + sizeof cases / sizeof *cases;
     for (submit_case *at = cases; at < end; at++)
         record_small(&subjects[at->subject].c, at);
-    CHECK(!overlay_times(&subjects[OVERLAY].c, overlay));
+    CHECK(overlay_complains(&subjects[OVERLAY].c, overlay));
+    CHECK(!overlay_complains(&subjects[OVERLAY].c, unread));
     CHECK(!freopen("/dev/null", "w", stderr));
     for (int turn = 0; turn < turns; turn++) {
         for (submit_case *at = cases; at < end; at++) {
@@ -210,11 +212,13 @@ static void compare_submits(const subject *subjects, int turns)
             at->least_ns = turn ? MIN(at->least_ns, took_ns) : took_ns;
         }
     }
-    printf("\n%-32s %9s %9s %9s %9s\n", "a timed submit", "ns", "added", "/ overlay", "/ floor");
+    printf("\n%-32s %9s %9s %9s %9s %9s\n", "a timed submit", "ns", "added", "/ overlay",
+           "/ without", "/ floor");
     for (const submit_case *at = cases; at < end; at++) {
         double added_ns = at->least_ns - bare->least_ns;
         double ratio = added_ns / (overlay->least_ns - bare->least_ns);
-        printf("%-32s %9.0f %9.0f %9.2f %9.2f %s\n", at->name, at->least_ns, added_ns, ratio,
+        printf("%-32s %9.0f %9.0f %9.2f %9.2f %9.2f %s\n", at->name, at->least_ns, added_ns, ratio,
+               added_ns / (unread->least_ns - bare->least_ns),
                added_ns / (floor->least_ns - bare->least_ns),
                at->subject != VKPULSE ? ""
                : ratio <= 1.0 / 3     ? "met"
@@ -224,6 +228,7 @@ static void compare_submits(const subject *subjects, int turns)
 
 static void prepare(subject *s)
 {
+    s->c.with_swapchains = true;
     context_init(&s->c);
     for (int i = 0; i < 2; i++) {
         s->c.pool = make_pool(&s->c);

@@ -15,13 +15,14 @@ static const VkShaderStageFlags spinning =
 static void make_device(context *c)
 {
     VkApplicationInfo application = {TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_3};
-    VkInstanceCreateInfo instance = {TYPE(INSTANCE_CREATE_INFO),
-                                     .pApplicationInfo = &application,
-                                     .enabledLayerCount = c->layer != NULL,
-                                     .ppEnabledLayerNames = &c->layer,
-                                     .enabledExtensionCount = 1,
-                                     .ppEnabledExtensionNames =
-                                         (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME}};
+    VkInstanceCreateInfo instance = {
+        TYPE(INSTANCE_CREATE_INFO),
+        .pApplicationInfo = &application,
+        .enabledLayerCount = c->layer != NULL,
+        .ppEnabledLayerNames = &c->layer,
+        .enabledExtensionCount = 1 + c->with_swapchains,
+        .ppEnabledExtensionNames =
+            (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_KHR_SURFACE_EXTENSION_NAME}};
     CHECK(vkCreateInstance(&instance, NULL, &c->instance));
     volkLoadInstanceOnly(c->instance);
     c->begin_label = vkCmdBeginDebugUtilsLabelEXT;
@@ -42,14 +43,16 @@ static void make_device(context *c)
                                             .multiview = VK_TRUE};
     VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
                                      .pQueuePriorities = &(float){1}};
-    const char *extensions[] = {VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME,
+    const char *extensions[] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME,
+                                VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME,
                                 VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME};
     VkDeviceCreateInfo device = {TYPE(DEVICE_CREATE_INFO),
                                  &v11,
                                  .queueCreateInfoCount = 1,
                                  .pQueueCreateInfos = &queue,
-                                 .enabledExtensionCount = c->with_libraries ? 2 : 0,
-                                 .ppEnabledExtensionNames = extensions};
+                                 .enabledExtensionCount =
+                                     c->with_swapchains + 2 * c->with_libraries,
+                                 .ppEnabledExtensionNames = extensions + !c->with_swapchains};
     CHECK(vkCreateDevice(physical, &device, NULL, &c->device));
     volkLoadDeviceTable(&c->vk, c->device);
     c->vk.vkGetDeviceQueue(c->device, 0, 0, &c->queue);

@@ -18,7 +18,7 @@
 typedef struct context {
     /* The caller may set these. */
     const char *layer;
-    bool with_libraries;
+    bool with_libraries, with_swapchains;
     VkPipelineCache cache; /* for compute pipelines */
 
     VkInstance instance;

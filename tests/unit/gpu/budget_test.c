@@ -28,6 +28,16 @@ static void the_share_recovers_when_the_demand_falls(void)
     assert_int_equal(vkp_budget_share(&budget, 0, false), VKP_SHARE_ALL);
 }
 
+static void the_choice_has_no_period(void)
+{
+    uint64_t state = 1;
+    int chosen[64] = {0};
+    for (int i = 0; i < 64 * 16000; i++)
+        chosen[i % 64] += vkp_budget_draw(&state, VKP_SHARE_ALL / 16);
+    for (int place = 0; place < 64; place++)
+        assert_in_range(chosen[place], 850, 1150); /* five standard deviations */
+}
+
 static uint64_t estimate_ns(const char *path)
 {
     return section(path).total_ns + section_value(path, VKP_GPU_SECTION_UNTIMED_NS);
@@ -42,7 +52,7 @@ static uint64_t sum_of_self_ns(vkp_family family)
     return sum;
 }
 
-static void past_the_budget_sums_stay_exact_and_a_period_cannot_fool_the_estimate(void)
+static void past_the_budget_sums_stay_exact(void)
 {
     /* A stamp a second is overdrawn on any machine, so the share is the least that there is. */
     setenv("VKPULSE_STAMP_BUDGET", "1", 1);
@@ -67,8 +77,190 @@ static void past_the_budget_sums_stay_exact_and_a_period_cannot_fool_the_estimat
     assert_int_equal(section("frame/node").calls + untimed_nodes, frames * nodes);
     assert_int_equal(untimed("budget"), 2 * untimed_nodes);
     assert_int_equal(all_dropped(), 0);
-    /* A period would give 0.5 or 2.5. From 250 samples, the standard error is 0.08. */
-    assert_near((double)estimate_ns("frame/node") / (double)busy_ns(), 1, 0.48);
+    assert_near((double)estimate_ns("frame/node") / (double)busy_ns(), 1, 1e-3);
+}
+
+/* The first frame overdraws any budget, and so does each one after it. */
+static void start_overdrawn(void)
+{
+    setenv("VKPULSE_STAMP_BUDGET", "1", 1);
+    start();
+    VkCommandBuffer commands = primary(ONE_TIME);
+    for (int i = 0; i < 1100; i++)
+        labelled_dispatch(commands, "overdraft", 1);
+    run(commands);
+}
+
+static void dispatch_with(VkCommandBuffer commands, VkPipeline kernel, uint32_t ticks)
+{
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel);
+    vkCmdDispatch(commands, ticks, 1, 1);
+}
+
+static uint64_t pipeline_estimate_ns(const char *path)
+{
+    uint64_t timed_ns = node_at(VKP_FAMILY_GPU_PIPELINE, path)->timing->total_ns;
+    return timed_ns + value_at(VKP_FAMILY_GPU_PIPELINE, path, VKP_GPU_SECTION_UNTIMED_NS);
+}
+
+static void run_two_kernels(uint64_t rounds)
+{
+    setenv("VKPULSE_STAMP_BUDGET", "1", 1);
+    start();
+    VkPipeline light = named_pipeline("light"), heavy = named_pipeline("heavy");
+    VkCommandBuffer commands = primary(ONE_TIME);
+    for (uint64_t i = 0; i < rounds; i++) {
+        dispatch_with(commands, light, 1000);
+        dispatch_with(commands, heavy, 3000);
+        if (i % 10 == 9) {
+            run(commands);
+            again(commands, ONE_TIME);
+        }
+    }
+}
+
+static void the_remainder_is_shared_in_proportion_to_the_timed_executions(void)
+{
+    run_two_kernels(10000);
+    assert_true(pipeline("light").calls < 1000);
+    assert_near((double)pipeline_estimate_ns("*/light"), 1000 * 10000, 1000);
+    assert_near((double)pipeline_estimate_ns("*/heavy"), 3000 * 10000, 1000);
+    assert_int_equal(estimate_ns("heavy"), pipeline_estimate_ns("*/heavy"));
+}
+
+static void estimates_add_up_to_the_busy_time_though_a_stamp_slows_what_it_times(void)
+{
+    fake.stamp_ticks = 2000;
+    run_two_kernels(10000);
+    uint64_t sum_ns = pipeline_estimate_ns("*/light") + pipeline_estimate_ns("*/heavy");
+    assert_in_range(sum_ns, busy_ns() - busy_ns() / 1000, busy_ns());
+}
+
+static void a_section_that_was_never_timed_takes_nothing_from_the_known_ones(void)
+{
+    start_overdrawn();
+    VkCommandBuffer commands = primary(ONE_TIME);
+    labelled_dispatch(commands, "overdraft", 1);
+    labelled_dispatch(commands, "stranger", 5000);
+    labelled_dispatch(commands, "overdraft", 1);
+    run(commands);
+    assert_int_equal(estimate_ns("overdraft"), 1102);
+    uint64_t shown_ns = estimate_ns("stranger");
+    assert_int_equal(shown_ns, section("stranger").calls ? 5000 : 0);
+
+    labelled_dispatch(again(commands, ONE_TIME), "stranger", 7000);
+    run(commands);
+    assert_int_equal(estimate_ns("stranger"), 12000);
+}
+
+static void a_long_section_is_always_timed_among_short_ones(void)
+{
+    const uint32_t long_ns = 3000000000; /* at a stamp a second, over two */
+    start_overdrawn();
+    VkCommandBuffer commands = primary(ONE_TIME);
+    labelled_dispatch(commands, "long", long_ns);
+    run(commands);
+    for (int frame = 0; frame < 100; frame++) {
+        again(commands, ONE_TIME);
+        for (int i = 0; i < 41; i++)
+            labelled_dispatch(commands, i == 20 ? "long" : "short", i == 20 ? long_ns : 10);
+        run(commands);
+    }
+    assert_section("long", 101, 101 * (uint64_t)long_ns);
+    assert_true(section("short").calls < 1000);
+}
+
+static void record_passes(VkCommandBuffer commands, int count)
+{
+    for (int i = 0; i < count; i++) {
+        begin_pass(commands, 0, 0);
+        vkCmdDraw(commands, 90, 1, 0, 0);
+        vkCmdEndRendering(commands);
+    }
+}
+
+static void passes_share_the_budget_unless_their_command_buffer_may_run_again(void)
+{
+    start_overdrawn();
+    VkCommandBuffer commands = primary(0);
+    record_passes(commands, 100);
+    run(commands);
+    assert_section(PASS, 100, 10000);
+    record_passes(again(commands, ONE_TIME), 100);
+    run(commands);
+    assert_true(section(PASS).calls < 150);
+    assert_int_equal(estimate_ns(PASS), 20000);
+}
+
+static void a_batch_of_many_command_buffers_stamps_between_them_only_where_needed(void)
+{
+    start_overdrawn();
+    VkCommandBuffer buffers[100];
+    for (int i = 0; i < 100; i++)
+        buffers[i] = ended(primary(0));
+    SUBMIT(buffers[0], buffers[1]); /* so that none of them expects to be alone in its batch */
+    for (int i = 0; i < 100; i++) {
+        if (i == 50)
+            record_passes(again(buffers[i], 0), 1);
+        else
+            labelled_dispatch(again(buffers[i], ONE_TIME), "overdraft", 1);
+        ended(buffers[i]);
+    }
+    uint64_t stamps_before = fake.stamps;
+    assert_int_equal(submit_chained(NULL, 100, buffers), VK_SUCCESS);
+    assert_true(fake.stamps - stamps_before < 30);
+    assert_section(PASS, 1, 100);
+    assert_int_equal(estimate_ns("overdraft"), 1100 + 99);
+}
+
+static void a_software_device_has_the_smaller_budget(void)
+{
+    fake.is_software = true;
+    start();
+    VkCommandBuffer commands = primary(ONE_TIME);
+    for (int i = 0; i < 4000; i++) /* within a hardware device's burst */
+        labelled_dispatch(commands, "node", 10);
+    run(commands);
+    assert_in_range(fake.stamps, 1024, 2500);
+    assert_int_equal(estimate_ns("node"), 40000);
+}
+
+static void record_barriers_around_a_dispatch(VkCommandBuffer commands)
+{
+    vkCmdPipelineBarrier(commands, 1, 1, 0, 0, NULL, 0, NULL, 0, NULL);
+    labelled_dispatch(commands, "work", 100);
+    vkCmdPipelineBarrier(commands, 1, 1, 0, 0, NULL, 0, NULL, 0, NULL);
+}
+
+static void on_lavapipe_a_barrier_takes_no_stamp_but_a_wait_for_events_does(void)
+{
+    fake.vendor = VK_VENDOR_ID_MESA;
+    fake.is_software = true;
+    start();
+    VkCommandBuffer commands = primary(0);
+    vkCmdPipelineBarrier(commands, 1, 1, 0, 0, NULL, 0, NULL, 0, NULL);
+    run(commands);
+    assert_int_equal(fake.stamps + fake.added_buffers, 0);
+    record_barriers_around_a_dispatch(again(commands, 0));
+    run(commands);
+    assert_int_equal(fake.stamps, 2);
+    vkCmdWaitEvents(again(commands, 0), 50, NULL, 1, 1, 0, NULL, 0, NULL, 0, NULL);
+    labelled_dispatch(commands, "work", 100);
+    run(commands);
+    assert_section("work", 2, 200);
+    assert_int_equal(busy_ns(), 250);
+    assert_int_equal(submitted("barrier"), 4);
+    assert_int_equal(all_dropped(), 0);
+}
+
+static void a_gpu_with_mesas_vendor_id_is_not_taken_for_lavapipe(void)
+{
+    fake.vendor = VK_VENDOR_ID_MESA;
+    start();
+    VkCommandBuffer commands = primary(0);
+    record_barriers_around_a_dispatch(commands);
+    run(commands);
+    assert_int_equal(fake.stamps, 4);
 }
 
 static void one_huge_command_buffer_limits_itself(void)
@@ -78,7 +270,7 @@ static void one_huge_command_buffer_limits_itself(void)
     for (int i = 0; i < 100000; i++)
         labelled_dispatch(commands, "node", 10);
     run(commands);
-    assert_in_range(fake.stamps, 2000, 10000);
+    assert_in_range(fake.stamps, 1250, 5000);
     assert_int_equal(estimate_ns("node"), 1000000);
     assert_int_equal(section("node").total_ns + section("(untimed)").total_ns, 1000000);
 }
@@ -88,7 +280,17 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(the_share_is_the_budget_over_the_demand),
         ISOLATED_TEST(the_share_recovers_when_the_demand_falls),
-        ISOLATED_TEST(past_the_budget_sums_stay_exact_and_a_period_cannot_fool_the_estimate),
+        ISOLATED_TEST(the_choice_has_no_period),
+        ISOLATED_TEST(past_the_budget_sums_stay_exact),
+        ISOLATED_TEST(the_remainder_is_shared_in_proportion_to_the_timed_executions),
+        ISOLATED_TEST(estimates_add_up_to_the_busy_time_though_a_stamp_slows_what_it_times),
+        ISOLATED_TEST(a_section_that_was_never_timed_takes_nothing_from_the_known_ones),
+        ISOLATED_TEST(a_long_section_is_always_timed_among_short_ones),
+        ISOLATED_TEST(passes_share_the_budget_unless_their_command_buffer_may_run_again),
+        ISOLATED_TEST(a_batch_of_many_command_buffers_stamps_between_them_only_where_needed),
+        ISOLATED_TEST(a_software_device_has_the_smaller_budget),
+        ISOLATED_TEST(on_lavapipe_a_barrier_takes_no_stamp_but_a_wait_for_events_does),
+        ISOLATED_TEST(a_gpu_with_mesas_vendor_id_is_not_taken_for_lavapipe),
         ISOLATED_TEST(one_huge_command_buffer_limits_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -61,9 +61,11 @@ static void get_features(void *physical, VkPhysicalDeviceFeatures *features)
 static void get_properties(void *physical, VkPhysicalDeviceProperties *properties)
 {
     (void)physical;
-    *properties =
-        (VkPhysicalDeviceProperties){VK_API_VERSION_1_3, .vendorID = fake.vendor,
-                                     .deviceName = "fake", .limits.timestampPeriod = fake.period};
+    *properties = (VkPhysicalDeviceProperties){
+        VK_API_VERSION_1_3, .vendorID = fake.vendor,
+        .deviceType =
+            fake.is_software ? VK_PHYSICAL_DEVICE_TYPE_CPU : VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU,
+        .deviceName = "fake", .limits.timestampPeriod = fake.period};
 }
 
 static void get_properties2(void *physical, VkPhysicalDeviceProperties2 *properties)

@@ -58,6 +58,11 @@ static void barrier(VkCommandBuffer commands, VkFlags from, VkFlags to)
     add(commands, (command){WORK, .first = from});
 }
 
+static void wait_events(VkCommandBuffer commands, uint32_t count)
+{
+    add(commands, (command){WORK, .count = count});
+}
+
 static void begin_rendering(VkCommandBuffer commands, const VkRenderingInfo *info)
 {
     bool resumes = info->flags & VK_RENDERING_RESUMING_BIT;
@@ -110,7 +115,9 @@ static void add_query_command(VkCommandBuffer commands, command added)
 
 static void write_stamp(VkCommandBuffer commands, VkFlags stage, VkQueryPool pool, uint32_t query)
 {
-    RULE(stage == VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, "every stamp is at the bottom of the pipe");
+    RULE(stage == VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT ||
+             (fake.is_software && fake.vendor == VK_VENDOR_ID_MESA),
+         "but for lavapipe's, every stamp is at the bottom of the pipe");
     RULE(commands->pool->info.queueFamilyIndex != FAKE_STAMPLESS_FAMILY, "00829: no valid bits");
     add_query_command(commands, (command){STAMP, pool, query, .count = 1});
 }
@@ -169,6 +176,7 @@ static void use_query(VkQueue queue, const command *use, uint32_t index)
         COUNT(stamps, use->kind == STAMP);
         uint64_t ticks = queue->ticks & UINT64_MAX >> (64 - fake.stamp_bits);
         *query = (struct fake_query){WRITTEN, use->kind == STAMP ? ticks : work};
+        queue->ticks += use->kind == STAMP ? fake.stamp_ticks : 0;
     }
 }
 
@@ -296,6 +304,7 @@ const fake_function fake_queue_functions[] = {FUNCTION(BeginCommandBuffer, begin
                                               FUNCTION(CmdDispatch, dispatch),
                                               FUNCTION(CmdFillBuffer, fill),
                                               FUNCTION(CmdPipelineBarrier, barrier),
+                                              FUNCTION(CmdWaitEvents, wait_events),
                                               FUNCTION(CmdBeginRendering, begin_rendering),
                                               FUNCTION(CmdEndRendering, end_rendering),
                                               FUNCTION(CmdBeginRenderPass, begin_render_pass),

@@ -8,11 +8,8 @@
  * it is given one of no swapchains, which it does not pass on to the driver. It is also shown
  * without that, when it stamps but never learns a time.
  */
-#include "profile/clock.h"
-#include "tests/programs/gpu/context.h"
+#include "tests/bench/gpu/subject.h"
 
-#include <limits.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/param.h>
@@ -24,7 +21,9 @@ enum {
     CONTROL,
     OVERLAY,
     VKPULSE,
-    CASES
+    CASES,
+    COMPUTE_ONLY = CASES, /* vkpulse again, on a device that never records a pass */
+    SUBJECTS
 };
 
 enum {
@@ -53,22 +52,6 @@ typedef struct submit_case {
     VkQueryPool pool;
     double least_ns;
 } submit_case;
-
-typedef struct subject {
-    context c;
-    VkCommandBuffer commands[2]; /* from different pools */
-} subject;
-
-/* CPU time, which other programs disturb less. A submit's includes the driver's threads. */
-static double thread_ns(void)
-{
-    return (double)vkp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-}
-
-static double process_ns(void)
-{
-    return (double)vkp_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-}
 
 static double record_draws(const subject *s, int buffer, int count)
 {
@@ -159,6 +142,7 @@ static void record_small(const context *c, submit_case *small)
     CHECK(c->vk.vkEndCommandBuffer(small->commands = commands));
 }
 
+/* In the whole process, the driver's threads included. */
 static double time_submits(const context *c, const submit_case *small)
 {
     VkPresentInfoKHR nothing = {TYPE(PRESENT_INFO_KHR)};
@@ -195,8 +179,9 @@ static void compare_submits(const subject *subjects, int turns)
         {"  and a stamp", .subject = BARE, ONE_STAMP},
         {"  and a second, as the overlay", .subject = BARE, TWO_STAMPS},
         {"  and a copy", .subject = BARE, COPY},
-        {"vkpulse", .subject = VKPULSE},
-        {"vkpulse, from outside", .subject = VKPULSE, .usage = SIMULTANEOUS},
+        {"vkpulse", .subject = COMPUTE_ONLY},
+        {"  in a program with passes", .subject = VKPULSE},
+        {"  and from outside", .subject = VKPULSE, .usage = SIMULTANEOUS},
     };
     const submit_case *bare = &cases[0], *overlay = &cases[1], *unread = &cases[2],
                       *floor = &cases[3];
@@ -220,38 +205,19 @@ static void compare_submits(const subject *subjects, int turns)
         printf("%-32s %9.0f %9.0f %9.2f %9.2f %9.2f %s\n", at->name, at->least_ns, added_ns, ratio,
                added_ns / (unread->least_ns - bare->least_ns),
                added_ns / (floor->least_ns - bare->least_ns),
-               at->subject != VKPULSE ? ""
-               : ratio <= 1.0 / 3     ? "met"
-                                      : "MISSED");
-    }
-}
-
-static void prepare(subject *s)
-{
-    s->c.with_swapchains = true;
-    context_init(&s->c);
-    for (int i = 0; i < 2; i++) {
-        s->c.pool = make_pool(&s->c);
-        s->commands[i] = begin_new(&s->c, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
-        CHECK(s->c.vk.vkEndCommandBuffer(s->commands[i]));
+               at->subject < VKPULSE ? ""
+               : ratio <= 1.0 / 3    ? "met"
+                                     : "MISSED");
     }
 }
 
 int main(int argc, char **argv)
 {
-    char prefix[PATH_MAX], folders[PATH_MAX + 32];
-    CHECK(!realpath(argc > 1 ? argv[1] : "build/prefix", prefix));
-    snprintf(folders, sizeof folders, "%s/share:/usr/share", prefix);
-    setenv("XDG_DATA_DIRS", folders, 1);
+    static subject subjects[SUBJECTS] = {[OVERLAY].c.layer = "VK_LAYER_MESA_overlay"};
     setenv("VK_LAYER_MESA_OVERLAY_CONFIG", "no_display=1,gpu_timing=1", 1);
-    /* Else whichever case lies at the top of the heap pays for page faults in every turn. */
-    mallopt(M_TRIM_THRESHOLD, INT_MAX);
-    CHECK(volkInitialize());
-    static subject subjects[CASES] = {[OVERLAY].c.layer = "VK_LAYER_MESA_overlay"};
-    for (int i = 0; i < CASES; i++) {
-        setenv("VKPULSE", i == VKPULSE ? "1" : "0", 1);
-        prepare(&subjects[i]);
-    }
+    subjects_begin(argc, argv);
+    for (int i = 0; i < SUBJECTS; i++)
+        subject_init(&subjects[i], i >= VKPULSE);
     CHECK(subjects[VKPULSE].c.vk.vkCmdDraw == subjects[BARE].c.vk.vkCmdDraw);
 
     printf("%-32s %9s %9s %9s %9s %7s target 0.333\n", "nanoseconds, and what is added", "bare",

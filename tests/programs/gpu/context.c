@@ -27,6 +27,7 @@ static void make_device(context *c)
     volkLoadInstanceOnly(c->instance);
     c->begin_label = vkCmdBeginDebugUtilsLabelEXT;
     c->end_label = vkCmdEndDebugUtilsLabelEXT;
+    c->set_name = vkSetDebugUtilsObjectNameEXT;
     VkPhysicalDevice physical;
     CHECK(vkEnumeratePhysicalDevices(c->instance, &(uint32_t){1}, &physical) < 0);
 

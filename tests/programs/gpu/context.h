@@ -26,6 +26,7 @@ typedef struct context {
     struct VolkDeviceTable vk;
     PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
     PFN_vkCmdEndDebugUtilsLabelEXT end_label;
+    PFN_vkSetDebugUtilsObjectNameEXT set_name;
     VkQueue queue;
     VkCommandPool pool;
     VkFence fence;

@@ -56,23 +56,15 @@ static void add_work(vkp_recording *recording, bool is_unknown)
     recording->ends_stamped = recording->spares_last_stamp = false;
 }
 
-static bool are_idle(vkp_recording *const *recordings, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        if (!recordings[i] || recordings[i]->has_work || recordings[i]->word_count)
-            return false;
-    }
-    return true;
-}
-
 void vkp_batch_plan(vkp_batch *batch, vkp_gpu_queue *queue, vkp_recording *const *recordings,
                     uint32_t count)
 {
     vkp_recording *all = batch->recording;
     bool is_section = all->device->detail == VKP_DETAIL_SUBMIT;
-    batch->is_idle = are_idle(recordings, count);
+    batch->is_idle = vkp_recordings_are_idle(recordings, count);
     if (is_section)
         vkp_recording_begin(all, VKP_SECTION_SUBMIT, vkp_gpu_name_of("submit"));
+    all->ends_stamped = count == 1 && recordings[0] && recordings[0]->starts_itself;
     cut(batch, 0, true);
     queue->segment++;
     for (uint32_t i = 0; i < count; i++) {
@@ -90,7 +82,7 @@ void vkp_batch_plan(vkp_batch *batch, vkp_gpu_queue *queue, vkp_recording *const
         if (next->word_count && next->last_segment == queue->segment) {
             cut(batch, i, true);
             queue->segment++;
-        } else if (!all->ends_stamped && !all->suspends && !next->resumes && !next->times_itself &&
+        } else if (!all->ends_stamped && !all->suspends && !next->resumes && !next->starts_itself &&
                    wants_stamp) {
             cut(batch, i, false);
         }
@@ -161,7 +153,7 @@ bool vkp_batch_record(vkp_batch *batch, vkp_gpu_queue *queue)
         if (!added || !VKP_PUSH(batch->commands, added))
             return false;
     }
-    for (uint32_t i = 0; i < batch->cuts.count; i++) {
+    for (uint32_t i = vkp_batch_first_cut(batch); i < batch->cuts.count; i++) {
         if (!record_cut(batch, i))
             return false;
     }

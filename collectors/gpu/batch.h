@@ -52,6 +52,12 @@ void vkp_batch_clear(vkp_batch *batch);
 void vkp_batch_plan(vkp_batch *batch, struct vkp_gpu_queue *queue, vkp_recording *const *recordings,
                     uint32_t count);
 
+/* The first that needs a command buffer. A primary that starts itself has done the work of one. */
+static inline uint32_t vkp_batch_first_cut(const vkp_batch *batch)
+{
+    return !batch->cuts.at[0].stamp_pool;
+}
+
 /* Records a command buffer for each cut. False without memory. */
 bool vkp_batch_record(vkp_batch *batch, struct vkp_gpu_queue *queue);
 

@@ -43,11 +43,15 @@ static vkp_own_results *borrow(vkp_gpu_device *device, vkp_own_memory *memory)
     return own;
 }
 
-void vkp_own_results_close(vkp_recording *recording, VkCommandBuffer commands, uint32_t family)
+void vkp_own_results_close(vkp_recording *recording, VkCommandBuffer commands, uint32_t family,
+                           bool simultaneous)
 {
     vkp_gpu_device *device = recording->device;
     if (recording->word_count > VKP_CHUNK_QUERIES ||
         recording->word_count != recording->used_queries[VKP_QUERY_STAMP])
+        return;
+    recording->starts_itself = true;
+    if (simultaneous)
         return;
     if (!recording->own) {
         pthread_mutex_lock(&device->lock);
@@ -82,7 +86,7 @@ static void vacate(vkp_recording *recording)
 vkp_results *vkp_own_results_claim(vkp_gpu_device *device, uint32_t family,
                                    vkp_recording *const *recordings, uint32_t count)
 {
-    if (!vkp_gpu_can_time(device, family))
+    if (!vkp_gpu_can_time(device, family) || vkp_recordings_are_idle(recordings, count))
         return NULL;
     uint32_t *due = &device->families.at[family].lone_batches_due, was_due = VKP_LOAD(*due);
     if (count > 1 || was_due)

@@ -226,7 +226,7 @@ static void insert_resets(vkp_gpu_queue *queue, vkp_recording *const *recordings
         position = suspended ? position : i;
         if (recording && recording->has_work)
             suspended = recording->suspends;
-        VkCommandBuffer resets = recording && recording->word_count && !recording->times_itself
+        VkCommandBuffer resets = recording && recording->word_count && !recording->starts_itself
                                      ? vkp_resetter_of(recording, queue->family)
                                      : VK_NULL_HANDLE;
         if (resets)
@@ -238,10 +238,9 @@ static bool insert_cuts(vkp_gpu_queue *queue, vkp_batch *batch)
 {
     if (!VKP_RESERVE(queue->insertions, batch->cuts.count) || !vkp_batch_record(batch, queue))
         return false;
-    for (uint32_t i = 0; i < batch->cuts.count; i++)
-        queue->insertions.at[i] =
+    for (uint32_t i = vkp_batch_first_cut(batch); i < batch->cuts.count; i++)
+        queue->insertions.at[queue->insertions.count++] =
             (vkp_insertion){batch->commands.at[i], batch->cuts.at[i].position};
-    queue->insertions.count = batch->cuts.count;
     return true;
 }
 

@@ -70,7 +70,6 @@ void vkp_recorder_begin(vkp_recorder *recorder, vkp_gpu_device *device, VkComman
     recorder->random = random;
     recorder->sealed = reason_to_seal(device, setup);
     recorder->simultaneous = setup->usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
-    recorder->secondary = setup->secondary;
     recorder->may_run_again = !(setup->usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     recorder->pass_is_chosen = true; /* one that is resumed here may have been */
     recorder->in_pass =
@@ -81,8 +80,7 @@ void vkp_recorder_begin(vkp_recorder *recorder, vkp_gpu_device *device, VkComman
     recorder->stamped = !recorder->in_pass;
     recorder->family = setup->family;
     recorder->may_time_itself = recording && recorder->sealed == VKP_NO_REASON &&
-                                !setup->secondary && !recorder->simultaneous &&
-                                vkp_own_results_suit(recording, setup->family);
+                                !setup->secondary && vkp_own_results_suit(recording, setup->family);
 }
 
 static bool *is_large(vkp_recorder *recorder, const struct vkp_open_label *label)
@@ -124,6 +122,7 @@ void vkp_recorder_end(vkp_recorder *recorder)
     if ((has_automatic_sections(recorder) || recorder->has_reset) && !recorder->in_pass)
         vkp_stamper_end(recorder);
     recording->ends_stamped = recorder->stamped;
+    recording->is_sealed = recorder->sealed != VKP_NO_REASON;
     for (int i = 0; i < VKP_COMMAND_COUNT; i++)
         recording->commands[i] += recorder->commands[i];
     recorder->is_open = false;
@@ -231,6 +230,7 @@ bool vkp_recorder_mark(vkp_recorder *recorder, vkp_gpu_event event)
 {
     interrupt(recorder);
     vkp_stamper_stamp(recorder, true);
+    recorder->recording->has_marks = true;
     return vkp_recording_add(recorder->recording, event);
 }
 
@@ -291,15 +291,25 @@ void vkp_recorder_end_pass(vkp_recorder *recorder)
     vkp_recording_end(recorder->recording, VKP_SECTION_PASS);
 }
 
+/* A secondary relies on us for its first stamp. A sealed one does for its last, and the choice. */
+static void stamp_for_secondary(vkp_recorder *recorder, const vkp_recording *secondary)
+{
+    bool keeps_a_pass = recorder->may_run_again && secondary->commands[VKP_COMMAND_RENDER_PASS];
+    bool chosen =
+        secondary->has_marks || keeps_a_pass || vkp_stamper_choose(recorder, (vkp_gpu_name){0});
+    vkp_stamper_stamp(recorder, secondary->is_sealed ? chosen : secondary->needs_first_stamp);
+    recorder->stamps_after_secondary = secondary->is_sealed && chosen;
+}
+
 void vkp_recorder_execute(vkp_recorder *recorder, vkp_recording *secondary)
 {
     if (!recorder->is_open)
         return;
     vkp_stamper_start_timing_itself(recorder, true);
     interrupt(recorder);
-    /* A secondary relies on us for its first stamp. */
+    recorder->stamps_after_secondary = true;
     if (secondary && secondary->has_sections && !recorder->in_pass)
-        vkp_stamper_stamp(recorder, true);
+        stamp_for_secondary(recorder, secondary);
     memset(recorder->pipelines, 0, sizeof recorder->pipelines);
     if (!secondary) {
         recorder->worked = recorder->unmeasured_work = true;
@@ -311,12 +321,11 @@ void vkp_recorder_execute(vkp_recorder *recorder, vkp_recording *secondary)
         vkp_stamper_start_moment(recorder, secondary->ends_stamped);
 }
 
-/* One that could hold no stamp relies on us for its last too. */
 void vkp_recorder_after_execute(vkp_recorder *recorder)
 {
     vkp_stamper_settle(recorder);
     if (recorder->recording->has_sections)
-        vkp_stamper_stamp(recorder, true);
+        vkp_stamper_stamp(recorder, recorder->stamps_after_secondary);
 }
 
 void vkp_recorder_begin_query(vkp_recorder *recorder, VkQueryType type)

@@ -43,13 +43,13 @@ typedef struct vkp_recorder {
     bool is_open;
 
     vkp_reason sealed; /* why it can hold no query at all */
-    bool simultaneous, secondary;
+    bool simultaneous;
     bool may_run_again; /* so what the budget leaves untimed in it may never be timed */
     uint32_t family;
     bool may_time_itself; /* until its first work */
     bool has_reset;       /* then it did: see own_results.h */
     bool in_pass;
-    bool pass_is_chosen;
+    bool pass_is_chosen, stamps_after_secondary;
     vkp_pass pass;
     const vkp_gpu_name *pipelines[VKP_BIND_POINTS];
 

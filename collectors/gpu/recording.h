@@ -82,8 +82,10 @@ typedef struct vkp_recording {
     bool incomplete; /* there was no room for some events */
     bool has_work;
     bool has_sections;
-    bool resumes;  /* its first work resumes a render pass */
-    bool suspends; /* it leaves one suspended */
+    bool has_marks; /* sections of the C API */
+    bool is_sealed; /* it could hold no stamp, or none after some point */
+    bool resumes;   /* its first work resumes a render pass */
+    bool suspends;  /* it leaves one suspended */
     bool ends_stamped;
     bool spares_last_stamp; /* for the budget's sake: none of its sections needs one */
     bool needs_first_stamp;
@@ -93,7 +95,8 @@ typedef struct vkp_recording {
     uint64_t last_segment; /* the part of a batch in which its queries were last written */
     struct vkp_resetter *resetter;
     struct vkp_own_results *own; /* it is kept for the next recording */
-    bool times_itself;           /* it resets its queries, and copies them to `own` */
+    bool starts_itself;          /* it resets all its queries, and stamps before its first work */
+    bool times_itself;           /* it also copies them to `own` */
     bool own_is_stale;           /* `own` may hold another execution's results */
 } vkp_recording;
 
@@ -108,6 +111,9 @@ bool vkp_recording_add(vkp_recording *recording, vkp_gpu_event event);
 void vkp_recording_begin(vkp_recording *recording, vkp_section_kind kind, vkp_gpu_name name);
 void vkp_recording_end(vkp_recording *recording, vkp_section_kind kind);
 void vkp_recording_execute(vkp_recording *recording, vkp_recording *executed);
+
+/* Whether these hold no work and no query. A NULL one is unknown to us, and may. */
+bool vkp_recordings_are_idle(vkp_recording *const *recordings, uint32_t count);
 
 /* The query that will be taken next, or none. */
 vkp_query vkp_recording_next_query(vkp_recording *recording, vkp_query_kind kind);

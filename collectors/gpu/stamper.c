@@ -136,10 +136,11 @@ bool vkp_stamper_choose(vkp_recorder *recorder, vkp_gpu_name name)
 
 void vkp_stamper_end(vkp_recorder *recorder)
 {
-    bool is_spared = !recorder->has_reset && !recorder->may_run_again && !recorder->secondary &&
+    bool is_spared = !recorder->has_reset && !recorder->may_run_again &&
                      obstacle(recorder) == VKP_NO_REASON && share_of(recorder) < VKP_SHARE_ALL;
     recorder->recording->spares_last_stamp = is_spared;
     vkp_stamper_stamp(recorder, !is_spared);
     if (recorder->has_reset && recorder->stamped && obstacle(recorder) == VKP_NO_REASON)
-        vkp_own_results_close(recorder->recording, recorder->handle, recorder->family);
+        vkp_own_results_close(recorder->recording, recorder->handle, recorder->family,
+                              recorder->simultaneous);
 }

@@ -32,8 +32,8 @@ void vkp_stamper_start_timing_itself(vkp_recorder *recorder, bool may_resume);
 bool vkp_stamper_choose(vkp_recorder *recorder, vkp_gpu_name name);
 
 /*
- * The last stamp is also the first of whatever follows. If a primary spares it and the next needs
- * it after all, the batch adds a command buffer for it.
+ * The last stamp is also the first of whatever follows. If it is spared and the next primary
+ * needs it after all, the batch adds a command buffer for it.
  */
 void vkp_stamper_end(vkp_recorder *recorder);
 

@@ -2,11 +2,13 @@
 """
 What the installed layer costs whole programs, at the defaults, while it is scraped each second.
 
-    tests/bench/programs_bench.py [vkcube] [zink] [ffmpeg] [llama] [start]      default: all
+    tests/bench/programs_bench.py [vkcube] [zink] [ffmpeg] [llama] [wide] [instructions] [start]
 
 The cases take turns in a new order each time. A ratio is the median over turns of a case's time to
-the bare program's, with its quartiles; the control is the bare program again. A software driver's
-noise hides 1%, so perf also samples where the CPU time goes. It needs a display.
+the bare program's, with its quartiles; the control is the bare program again. "Batches alone" is
+what exact busy time costs. lavapipe runs with its raster threads, which every stamp has to wake,
+and without. Noise hides 1%, so perf also samples where the CPU time goes, and Valgrind counts
+instructions. It needs a display; TURNS sets the number of turns.
 """
 
 import contextlib
@@ -28,11 +30,15 @@ from servers import serve  # noqa: E402
 
 CONDA_PROGRAMS = ROOT / "build/conda-workloads/bin"
 CASES = {"bare": {}, "control": {}, "vkpulse": INSTALLED_LAYER}
-PEERS = {
+TIMED = {**CASES, "batches alone": {**INSTALLED_LAYER, "VKPULSE_DETAIL": "submit"}}
+OVERLAY = {
     "Mesa's overlay": {"VK_INSTANCE_LAYERS": "VK_LAYER_MESA_overlay",
                        "VK_LAYER_MESA_OVERLAY_CONFIG": "no_display=1,gpu_timing=1"},
-    "MangoHud, hidden": {"MANGOHUD": "1", "MANGOHUD_CONFIG": "no_display"},
 }
+MANGOHUD = {"MangoHud, hidden": {"MANGOHUD": "1", "MANGOHUD_CONFIG": "no_display"}}
+NO_THREADS = {"LP_NUM_THREADS": "0"}
+THREADS = {"with raster threads": {}, "without": NO_THREADS}
+TURNS = int(os.environ.get("TURNS", 21))
 
 
 def seconds(command, env):
@@ -84,15 +90,35 @@ def print_our_share(command, env, exporter, folder):
           f"samples), {ours * 100 / count:.1f} us for each of {count:.0f} submits")
 
 
-def compare(title, command, driver, cases, turns, exporter, folder):
-    times = take_turns(cases, turns, lambda env: seconds(command, {**driver, **env}))
-    bare = times.pop("bare")
-    print(f"{title}: {statistics.median(bare):.2f} s bare, {turns} turns; target 1.01")
-    for name, own in times.items():
-        low, middle, high = statistics.quantiles([a / b for a, b in zip(own, bare)])
-        print(f"  {name:18} {middle:.3f} ({low:.3f} to {high:.3f}); "
-              f"fastest {min(own) / min(bare):.3f}")
+def compare(title, command, driver, cases, exporter, folder):
+    for threads, setting in THREADS.items():
+        times = take_turns(cases, TURNS,
+                           lambda env, more=setting: seconds(command, {**driver, **more, **env}))
+        bare = times.pop("bare")
+        print(f"{title}, {threads}: {statistics.median(bare):.2f} s bare; target 1.01")
+        for name, own in times.items():
+            low, middle, high = statistics.quantiles([a / b for a, b in zip(own, bare)])
+            print(f"  {name:18} {middle:.3f} ({low:.3f} to {high:.3f}); "
+                  f"fastest {min(own) / min(bare):.3f}")
     print_our_share(command, driver, exporter, folder)
+
+
+def instructions(command, env, folder):
+    output = folder / "instructions"
+    seconds(["valgrind", "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes",
+             f"--cachegrind-out-file={output}", *command], {**LAVAPIPE, **NO_THREADS, **env})
+    return int(output.read_text().split("summary:")[1])
+
+
+def count_instructions(folder):
+    """Of a whole run, its start included. llama.cpp spins as it waits, so its count is noise."""
+    for title, command in [("vkcube", ["vkcube", "--c", 200]), ("glmark2 on Zink", zink(40)),
+                           ("ffmpeg", ffmpeg(BLUR, frames=1))]:
+        instructions(command, {}, folder)  # fills the driver's shader cache
+        counts = {name: instructions(command, env, folder) for name, env in CASES.items()}
+        bare = counts.pop("bare")
+        print(f"{title}: {bare / 1e6:.0f} million instructions bare;",
+              ", ".join(f"{name} {count / bare:.4f}" for name, count in counts.items()))
 
 
 def start_up(folder):
@@ -113,28 +139,35 @@ def start_up(folder):
             print(f"  {name:18} {middle:+.2f} ({low:+.2f} to {high:+.2f})")
 
 
-def llama(folder):
-    run(CONDA_PROGRAMS / "python", ROOT / "tests/e2e/gpu_tiny_llama.py", folder / "tiny.gguf")
-    return [CONDA_PROGRAMS / "llama-bench", "-m", folder / "tiny.gguf",
-            *"-ngl 99 -p 0 -n 64 -r 2 -t 1".split()]
+def zink(frames):
+    return [word.replace("duration=0.5", f"nframes={frames}") for word in ZINK]
+
+
+def llama(folder, width, tokens):
+    model = folder / "llama.gguf"
+    run(CONDA_PROGRAMS / "python", ROOT / "tests/e2e/gpu_tiny_llama.py", model, width)
+    return [CONDA_PROGRAMS / "llama-bench", "-m", model, "-n", tokens,
+            *"-ngl 99 -p 0 -r 2 -t 1".split()]
 
 
 def main(parts):
-    zink = [word.replace("duration=0.5", "nframes=150") for word in ZINK]
     with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
         folder = Path(name)
         os.environ["VKPULSE_DIR"] = name
         with scraped_each_second() as exporter:
-            rest = [21, exporter, folder]
+            rest = [{**TIMED, **OVERLAY}, exporter, folder]
+            # llama.cpp cannot load a model under the overlay.
+            for_llama = [{**CURRENT_LAVAPIPE, "GGML_VK_VISIBLE_DEVICES": "0"}, TIMED, exporter,
+                         folder]
             benchmarks = {
                 "vkcube": lambda: compare("vkcube", ["vkcube", "--c", 500], LAVAPIPE,
-                                          {**CASES, **PEERS}, *rest),
-                "zink": lambda: compare("glmark2 on Zink", zink, LAVAPIPE, CASES, *rest),
-                "ffmpeg": lambda: compare("ffmpeg", ffmpeg(BLUR, frames=10), LAVAPIPE, CASES,
-                                          *rest),
-                "llama": lambda: compare("llama.cpp", llama(folder),
-                                         {**CURRENT_LAVAPIPE, "GGML_VK_VISIBLE_DEVICES": "0"},
-                                         CASES, *rest),
+                                          {**TIMED, **OVERLAY, **MANGOHUD}, exporter, folder),
+                "zink": lambda: compare("glmark2 on Zink", zink(150), LAVAPIPE, *rest),
+                "ffmpeg": lambda: compare("ffmpeg", ffmpeg(BLUR, frames=10), LAVAPIPE, *rest),
+                "llama": lambda: compare("llama.cpp, 128 wide", llama(folder, 128, 64), *for_llama),
+                "wide": lambda: compare("llama.cpp, 2,048 wide", llama(folder, 2048, 4),
+                                        *for_llama),
+                "instructions": lambda: count_instructions(folder),
                 "start": lambda: start_up(folder),
             }
             for part in parts or benchmarks:

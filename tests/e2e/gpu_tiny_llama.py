@@ -1,11 +1,12 @@
-"""Writes a random two-layer llama to the path given. It needs the gguf package."""
+"""Writes a random two-layer llama to a path, with an optional width. It needs gguf."""
 
 import sys
 
 import gguf
 import numpy
 
-EMBEDDING, FEED_FORWARD, HEADS, TOKENS, LAYERS = 128, 256, 2, 512, 2
+EMBEDDING = int(sys.argv[2]) if sys.argv[2:] else 128
+FEED_FORWARD, HEADS, TOKENS, LAYERS = 2 * EMBEDDING, EMBEDDING // 64, 512, 2
 
 writer = gguf.GGUFWriter(sys.argv[1], "llama")
 writer.add_context_length(256)

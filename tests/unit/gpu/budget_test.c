@@ -196,8 +196,10 @@ static void a_batch_of_many_command_buffers_stamps_between_them_only_where_neede
 {
     start_overdrawn();
     VkCommandBuffer buffers[100];
-    for (int i = 0; i < 100; i++)
-        buffers[i] = ended(primary(0));
+    for (int i = 0; i < 100; i++) {
+        vkCmdDispatch(buffers[i] = primary(0), 1, 1, 1);
+        ended(buffers[i]);
+    }
     SUBMIT(buffers[0], buffers[1]); /* so that none of them expects to be alone in its batch */
     for (int i = 0; i < 100; i++) {
         if (i == 50)
@@ -211,6 +213,23 @@ static void a_batch_of_many_command_buffers_stamps_between_them_only_where_neede
     assert_true(fake.stamps - stamps_before < 30);
     assert_section(PASS, 1, 100);
     assert_int_equal(estimate_ns("overdraft"), 1100 + 99);
+}
+
+static void secondaries_share_the_budget(void)
+{
+    start_overdrawn();
+    VkCommandBuffer shared = secondary(SIMULTANEOUS), commands = primary(ONE_TIME);
+    labelled_dispatch(shared, "overdraft", 1);
+    ended(shared);
+    uint64_t stamps_before = fake.stamps;
+    for (int i = 0; i < 100; i++) {
+        VkCommandBuffer own = secondary(ONE_TIME);
+        labelled_dispatch(own, "overdraft", 1);
+        vkCmdExecuteCommands(commands, 2, (VkCommandBuffer[]){shared, ended(own)});
+    }
+    run(commands);
+    assert_true(fake.stamps - stamps_before < 30);
+    assert_int_equal(estimate_ns("overdraft"), 1300);
 }
 
 static void a_software_device_has_the_smaller_budget(void)
@@ -288,6 +307,7 @@ int main(void)
         ISOLATED_TEST(a_long_section_is_always_timed_among_short_ones),
         ISOLATED_TEST(passes_share_the_budget_unless_their_command_buffer_may_run_again),
         ISOLATED_TEST(a_batch_of_many_command_buffers_stamps_between_them_only_where_needed),
+        ISOLATED_TEST(secondaries_share_the_budget),
         ISOLATED_TEST(a_software_device_has_the_smaller_budget),
         ISOLATED_TEST(on_lavapipe_a_barrier_takes_no_stamp_but_a_wait_for_events_does),
         ISOLATED_TEST(a_gpu_with_mesas_vendor_id_is_not_taken_for_lavapipe),

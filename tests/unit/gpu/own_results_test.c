@@ -85,6 +85,37 @@ static void in_company_it_reads_the_same_and_later_ones_do_not_try(void)
     assert_int_equal(busy_ns(), 50 + 66 * 10);
 }
 
+static void a_simultaneous_one_leaves_only_the_copy_to_its_batch(void)
+{
+    start();
+    fake.holds_work = true;
+    VkCommandBuffer commands = primary(SIMULTANEOUS);
+    labelled_dispatch(commands, "work", 10);
+    ended(commands);
+    for (int i = 0; i < 3; i++)
+        SUBMIT(commands);
+    assert_int_equal(fake.added_buffers, 3);
+    SUBMIT(commands, commands);
+    vkQueueWaitIdle(program.queue);
+    assert_section("work", 5, 50);
+    assert_int_equal(busy_ns(), 50);
+    assert_int_equal(all_dropped(), 0);
+}
+
+static void a_batch_without_work_gets_nothing_and_is_no_company(void)
+{
+    start();
+    VkCommandBuffer opens = primary(0), closes = primary(0);
+    begin_label(opens, "around");
+    vkCmdEndDebugUtilsLabelEXT(closes);
+    SUBMIT(ended(opens), ended(primary(0)));
+    SUBMIT(labels(1, 10));
+    SUBMIT(ended(closes));
+    assert_section("around", 1, 10);
+    assert_int_equal(fake.stamps, 2);
+    assert_int_equal(fake.added_buffers + all_dropped(), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -94,6 +125,8 @@ int main(void)
         ISOLATED_TEST(one_that_is_submitted_while_pending_loses_a_sample_and_gives_no_wrong_one),
         ISOLATED_TEST(one_with_many_stamps_is_timed_from_outside),
         ISOLATED_TEST(in_company_it_reads_the_same_and_later_ones_do_not_try),
+        ISOLATED_TEST(a_simultaneous_one_leaves_only_the_copy_to_its_batch),
+        ISOLATED_TEST(a_batch_without_work_gets_nothing_and_is_no_company),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,21 +1,7 @@
-load("//tools/bazel:rules.bzl", "vkp_binary", "vkp_library")
+load("//tests/fuzz:fuzzer.bzl", "vkp_fuzzer")
 
-vkp_library(
+vkp_fuzzer(
     name = "reader",
-    srcs = ["reader_fuzzer.c"],
     hdrs = ["reader_fuzzer.h"],
-    visibility = ["//tests:__subpackages__"],
     deps = ["//exporter/formats"],
-    alwayslink = True,
-)
-
-# fuzz.sh builds this, with clang.
-vkp_binary(
-    name = "reader_fuzzer",
-    linkopts = [
-        "-fsanitize=fuzzer",
-        "-lstdc++",
-    ],
-    tags = ["manual"],
-    deps = [":reader"],
 )

@@ -1,23 +1,11 @@
-load("//tools/bazel:rules.bzl", "vkp_binary", "vkp_library")
+load("//tests/fuzz:fuzzer.bzl", "vkp_fuzzer")
 
-# Every build compiles the fuzzers. Linking one takes clang, as docs/shaders.md shows.
-[
-    [
-        vkp_library(
-            name = subject,
-            srcs = [subject + "_fuzzer.c"],
-            deps = ["//collectors/spirv:rewrite"],
-            alwayslink = True,
-        ),
-        vkp_binary(
-            name = subject + "_fuzzer",
-            linkopts = ["-fsanitize=fuzzer"],
-            tags = ["manual"],
-            deps = [subject],
-        ),
-    ]
-    for subject in [
-        "parser",
-        "rewriter",
-    ]
-]
+vkp_fuzzer(
+    name = "parser",
+    deps = ["//collectors/spirv:describe"],
+)
+
+vkp_fuzzer(
+    name = "rewriter",
+    deps = ["//collectors/spirv:rewrite"],
+)

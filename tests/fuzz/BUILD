@@ -1,0 +1,1 @@
+# The package of fuzzer.bzl.

@@ -17,5 +17,8 @@ vkp_binary(
 vkp_binary(
     name = "executed_bench",
     srcs = ["executed_bench.c"],
-    deps = ["//tests/programs/spirv:rig"],
+    deps = [
+        "//profile:model",
+        "//tests/programs/spirv:rig",
+    ],
 )

@@ -7,15 +7,22 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* Past this many shaders a new one cannot be told from an old one, and is not counted. */
 #define KNOWN_MAX (1u << 18)
+
+/* A real shader's blob has under a kilobyte, but entry points and their names have no limit. */
+#define BLOB_MAX_BYTES (64u << 10)
+#define LISTED_MAX_BYTES (VKP_SEGMENT_MAX_BYTES / 4)
+
 #define UNNAMED UINT64_MAX
 
 static struct {
     pthread_mutex_t lock;
     vkp_map known;   /* by id: the node of its name, or UNNAMED */
     vkp_map refused; /* a set of shaders with reasons, which the notes may have no room for */
+    size_t listed_bytes;
 } shaders = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void forget(void)
@@ -56,8 +63,15 @@ static uint64_t look_up(uint64_t id)
     return value;
 }
 
+static bool list(uint64_t id, const vkp_blob *blob)
+{
+    return vkp_ref_child_with_blob(vkp_ref_root(VKP_FAMILY_SHADER), vkp_shader_id_format(id).text,
+                                   blob->at, blob->count, 0);
+}
+
 static void add_unlisted(const vkp_blob *blob)
 {
+    VKP_WARN_ONCE("there is no room to list a shader; it is counted in the totals alone");
     vkp_shader shader;
     vkp_ref root = vkp_ref_root(VKP_FAMILY_UNLISTED_OPCODE);
     if (!vkp_shader_decode(&shader, blob->at, blob->count))
@@ -78,10 +92,10 @@ static vkp_spirv_problem add(uint64_t id, const vkp_blob *blob)
     bool is_new = !vkp_map_get(&shaders.known, id);
     bool has_room =
         !is_new || (shaders.known.count < KNOWN_MAX && vkp_map_put(&shaders.known, id, UNNAMED));
+    bool fits = blob->count <= MIN(BLOB_MAX_BYTES, LISTED_MAX_BYTES - shaders.listed_bytes);
+    shaders.listed_bytes += is_new && has_room && fits ? blob->count : 0;
     pthread_mutex_unlock(&shaders.lock);
-    if (is_new && has_room &&
-        !vkp_ref_child_with_blob(vkp_ref_root(VKP_FAMILY_SHADER), vkp_shader_id_format(id).text,
-                                 blob->at, blob->count, 0))
+    if (is_new && has_room && !(fits && list(id, blob)))
         add_unlisted(blob);
     return has_room ? VKP_SPIRV_OK : VKP_SPIRV_NO_MEMORY;
 }

@@ -16,8 +16,7 @@ typedef enum vkp_shader_mode {
     VKP_SHADERS_EXACT
 } vkp_shader_mode;
 
-/* What VKPULSE_SHADERS asks for; off when vkpulse is. A bad value gets a warning, and the default.
- */
+/* What VKPULSE_SHADERS asks for; off when vkpulse is. A bad value warns, and gives the default. */
 vkp_shader_mode vkp_shader_mode_read(void);
 const char *vkp_shader_mode_name(vkp_shader_mode mode);
 

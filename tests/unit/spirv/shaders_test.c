@@ -80,6 +80,39 @@ static void totals_stay_right_past_the_limit_on_listed_shaders(void)
     vkp_profile_destroy(profile);
 }
 
+/* Each entry point takes 12 bytes of the shader's blob. */
+static void register_with_entry_points(uint32_t variant, uint32_t count)
+{
+    vkp_words code = synthetic_module(1, 0, 3);
+    code.at[2] = variant;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t words[] = {4 << 16 | SpvOpEntryPoint, SpvExecutionModelGLCompute, 1, 0x636261};
+        assert_true(VKP_APPEND(code, words, 4));
+    }
+    assert_int_not_equal(vkp_shader_register(code.at, VKP_BYTES(code)), 0);
+    free(code.at);
+}
+
+static void a_shader_with_a_huge_description_is_in_the_totals_alone(void)
+{
+    register_with_entry_points(0, 5400);
+    assert_int_equal(value(VKP_FAMILY_UNLISTED_OPCODE, "OpIAdd"), 0);
+    register_with_entry_points(0, 5500);
+    register_with_entry_points(0, 5500);
+    register_variant(0);
+    assert_int_equal(value(VKP_FAMILY_UNLISTED_OPCODE, "OpIAdd"), 3);
+    assert_int_equal(value(VKP_FAMILY_STATIC_OPCODE, "OpEntryPoint"), 5401 + 5501 + 1);
+}
+
+static void descriptions_take_no_more_than_a_quarter_of_the_segment(void)
+{
+    for (uint32_t i = 0; i < 600; i++)
+        register_with_entry_points(i, 5400);
+    uint64_t listed = 600 - value(VKP_FAMILY_UNLISTED_OPCODE, "OpIAdd") / 3;
+    assert_in_range(listed, (32 << 20) / 65536, (32 << 20) / (5400 * 12));
+    assert_int_equal(value(VKP_FAMILY_STATIC_OPCODE, "OpIAdd"), 600 * 3);
+}
+
 static void each_uncounted_shader_counts_once_past_the_limit_on_notes(void)
 {
     for (uint64_t id = 1; id <= 50000; id++) {
@@ -248,6 +281,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(a_module_that_many_threads_register_is_one_shader),
         ISOLATED_TEST(totals_stay_right_past_the_limit_on_listed_shaders),
+        ISOLATED_TEST(a_shader_with_a_huge_description_is_in_the_totals_alone),
+        ISOLATED_TEST(descriptions_take_no_more_than_a_quarter_of_the_segment),
         ISOLATED_TEST(each_uncounted_shader_counts_once_past_the_limit_on_notes),
         ISOLATED_TEST(a_blob_that_claims_another_shader_s_id_does_not_get_its_counts),
         ISOLATED_TEST(executed_totals_survive_a_limit_that_drops_the_blocks),

@@ -138,18 +138,18 @@ static uint32_t large_bits_of(const vkp_counters *counters, const pair *counts)
  * instruction serves many: on lavapipe it takes 57 ns however few run it. Any other keeps its own.
  * A ballot gives the ranks, where a scan would cost a third of the flush.
  */
-static void share_in_subgroup(const vkp_counters *counters, pair *counts, share *own)
+static void share_in_subgroup(const vkp_counters *counters, pair *counts, share *part)
 {
     vkp_emitter *out = counters->emitter;
-    uint32_t scope = NUMBER(SpvScopeSubgroup), joins = BOOL(IEqual, own->large_bits, NUMBER(0));
+    uint32_t scope = NUMBER(SpvScopeSubgroup), joins = BOOL(IEqual, part->large_bits, NUMBER(0));
     for (uint32_t i = 0; i < counters->plan->counter_count;)
         i = sum_packed(counters, counts, i, joins);
     uint32_t ballot = VKP_VALUE(out, GroupNonUniformBallot, out->types.uvec4_type, scope, joins);
     uint32_t rank =
         UINT(GroupNonUniformBallotBitCount, scope, SpvGroupOperationExclusiveScan, ballot);
     uint32_t size = UINT(GroupNonUniformBallotBitCount, scope, SpvGroupOperationReduce, ballot);
-    own->first = UINT(Select, joins, rank, own->first);
-    own->step = UINT(Select, joins, size, own->step);
+    part->first = UINT(Select, joins, rank, part->first);
+    part->step = UINT(Select, joins, size, part->step);
 }
 
 /* After a demote the built-in may be stale, so a module that can demote gets the instruction. */
@@ -213,23 +213,23 @@ static uint32_t add_word(const vkp_counters *counters, locals own, uint32_t word
 /* The same counter's high word if there may be anything to add to it, else another's low word. */
 static uint32_t word_after(vkp_emitter *out, share part, uint32_t word, uint32_t carry)
 {
-    uint32_t one = NUMBER(1), high = UINT(BitwiseOr, word, one),
-             is_low = BOOL(INotEqual, word, high);
-    uint32_t rest = UINT(BitwiseOr, part.large_bits, carry),
-             stride = UINT(IAdd, part.step, part.step);
+    uint32_t one = NUMBER(1), high = UINT(BitwiseOr, word, one);
+    uint32_t is_low = BOOL(INotEqual, word, high);
+    uint32_t rest = UINT(BitwiseOr, part.large_bits, carry);
+    uint32_t stride = UINT(IAdd, part.step, part.step);
     uint32_t has_rest = BOOL(LogicalAnd, is_low, BOOL(INotEqual, rest, NUMBER(0)));
     return UINT(Select, has_rest, high, UINT(IAdd, UINT(ISub, high, one), stride));
 }
 
 /*
- * Adds a share of the totals, a word in each turn of a loop. That ends from the
- * bottom of its body, because lavapipe runs all of the turn in which a loop ends.
+ * Adds a share of the totals, a word in each turn of a loop. That ends from the bottom of its body,
+ * because lavapipe runs all of the turn in which a loop ends.
  */
 static void add_totals(const vkp_counters *counters, locals own, share part)
 {
     vkp_emitter *out = counters->emitter;
-    uint32_t start = UINT(IAdd, part.first, part.first),
-             end = NUMBER(2 * counters->plan->counter_count);
+    uint32_t start = UINT(IAdd, part.first, part.first);
+    uint32_t end = NUMBER(2 * counters->plan->counter_count);
     uint32_t header = out->next_id++, body = out->next_id++, again = out->next_id++;
     uint32_t merge = out->next_id++, has_any = vkp_emit_if(out, BOOL(ULessThan, start, end));
     VKP_CODE(out, Store, own.next_word, start);
@@ -255,9 +255,9 @@ static void flush_counts(const vkp_counters *counters, locals own, pair *counts,
 {
     vkp_emitter *out = counters->emitter;
     take_counts(counters, counts);
-    share part = {.large_bits = large_bits_of(counters, counts)};
-    part.first = NUMBER(0);
+    share part = {.first = NUMBER(0)};
     part.step = NUMBER(1);
+    part.large_bits = large_bits_of(counters, counts);
     if (by_subgroup)
         share_in_subgroup(counters, counts, &part);
     for (uint32_t i = 0; i < 2 * counters->plan->counter_count; i++)

@@ -158,8 +158,7 @@ static vkp_spirv_problem resolve_labels(vkp_flow *flow, const vkp_map *labels)
     return VKP_SPIRV_OK;
 }
 
-/* Until a block is reached, its `loop_depth` is zero, or one more than the depth that it will get.
- */
+/* Until a block is reached, its `loop_depth` is zero, or one more than its depth will be. */
 static void enter_loop(vkp_flow *flow, uint32_t first_part)
 {
     vkp_block *first = &flow->blocks[first_part], *last = first;

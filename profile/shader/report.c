@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct row {
     const char *id;
@@ -14,8 +15,9 @@ typedef struct row {
 static int by_instructions(const void *left, const void *right)
 {
     const row *a = left, *b = right;
-    return (a->executed.instructions < b->executed.instructions) -
-           (a->executed.instructions > b->executed.instructions);
+    if (a->executed.instructions != b->executed.instructions)
+        return a->executed.instructions < b->executed.instructions ? 1 : -1;
+    return strcmp(a->id, b->id);
 }
 
 static int by_value(const void *left, const void *right)

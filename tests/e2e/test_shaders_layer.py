@@ -131,10 +131,10 @@ def test_a_shader_that_cannot_be_rewritten_runs_unchanged_and_says_why(tmp_path,
 
 
 @pytest.mark.parametrize("driver", DRIVERS)
-@pytest.mark.parametrize("recording", ["", "unflagged", "secondary"])
-def test_a_few_samples_estimate_steady_work_of_changing_size(server, alu, driver, recording):
-    count("sampled", *ALU_WORDS, "sizes=3", "submits=600", f"recording={recording}", alu,
-          driver=driver)
+@pytest.mark.parametrize("way", ["recording=", "recording=unflagged", "recording=secondary",
+                                 "dispatch=base"])
+def test_a_few_samples_estimate_steady_work_of_changing_size(server, alu, driver, way):
+    count("sampled", *ALU_WORDS, "sizes=3", "submits=600", way, alu, driver=driver)
 
     shader, metrics = shaders_of(server)["alu.comp"], server.metrics()
     assert runs_of(shader, "estimated") == pytest.approx(times(1200, ALU_RUNS), rel=0.001)

@@ -162,13 +162,24 @@ static void bind_shaders(VkCommandBuffer handle, uint32_t count,
     counting->next.CmdBindShadersEXT(handle, count, stages, usage && shaders ? bound : shaders);
 }
 
-static void dispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
+static const vkp_next *add_workgroups(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
 {
     vkp_commands *commands = vkp_commands_of(handle);
     vkp_usage *usage = usage_of(commands);
     if (usage)
         usage->points[VKP_COMMAND_DISPATCH].more_work += (uint64_t)x * y * z - 1;
-    counting_of(commands)->next.CmdDispatch(handle, x, y, z);
+    return &counting_of(commands)->next;
+}
+
+static void dispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
+{
+    add_workgroups(handle, x, y, z)->CmdDispatch(handle, x, y, z);
+}
+
+static void dispatch_base(VkCommandBuffer handle, uint32_t base_x, uint32_t base_y, uint32_t base_z,
+                          uint32_t x, uint32_t y, uint32_t z)
+{
+    add_workgroups(handle, x, y, z)->CmdDispatchBase(handle, base_x, base_y, base_z, x, y, z);
 }
 
 void vkp_commands_submit(VkCommandBuffer handle, void (*visit)(void *user, const vkp_use *use),
@@ -208,6 +219,8 @@ void vkp_commands_interpose(vkp_next *table, bool is_sampled)
     VKP_INTERPOSE(table, CmdBindPipeline, bind_pipeline);
     VKP_INTERPOSE(table, CmdBindShadersEXT, bind_shaders);
     VKP_INTERPOSE(table, CmdExecuteCommands, execute);
-    if (is_sampled)
+    if (is_sampled) {
         VKP_INTERPOSE(table, CmdDispatch, dispatch);
+        VKP_INTERPOSE(table, CmdDispatchBase, dispatch_base);
+    }
 }

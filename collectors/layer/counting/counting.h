@@ -18,8 +18,7 @@
 
 typedef struct vkp_counting_device vkp_counting_device;
 
-/* Whether devices are to count. Their instance then needs 1.2: not every driver has the extension.
- */
+/* Whether devices are to count. Their instance then needs 1.2, for buffer addresses. */
 bool vkp_counting_is_wanted(void);
 
 /* Adds what counting needs to a device that is about to be made. NULL unless it is wanted. */

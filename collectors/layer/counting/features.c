@@ -40,8 +40,7 @@ static bool enable_extension(VkDeviceCreateInfo *info, vkp_arena *arena, const c
     return true;
 }
 
-/* A feature's place in Vulkan 1.2's structure and in its own, of which one may be chained (02830).
- */
+/* A feature's place in Vulkan 1.2's structure and in its own. Only one may be chained (02830). */
 typedef struct feature {
     VkStructureType own_type;
     size_t offset_in_core, offset_in_own;

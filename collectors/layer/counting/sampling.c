@@ -15,8 +15,7 @@
 /* The share of a program's time that its samples may add. */
 #define COST_SHARE 0.004
 
-/* In instructions. On lavapipe a flush takes about 70; a GPU has far more lanes to each atomic
- * unit. */
+/* In instructions. A flush takes 70 on lavapipe; a GPU has far more lanes to each atomic unit. */
 #define INCREMENT_COST 16.0
 #define FLUSH_COST 400.0 /* for each counter and invocation */
 
@@ -24,8 +23,8 @@
 #define MEMORY 0.875
 
 enum {
-    /* A batch with a sample goes untimed, so all programs take theirs at the same few submits. */
-    SUBMITS_PER_TURN = 64,
+    /* A batch with a sample goes untimed, so all programs take theirs in the same 0.8% of them. */
+    SUBMITS_PER_TURN = 128,
     PERIOD_MIN = 64,
     PERIOD_MAX = 1 << 16,
     /* A command buffer with a sample may never be submitted. */

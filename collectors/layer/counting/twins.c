@@ -62,8 +62,7 @@ static vkp_spirv_problem obstacle_in(const void *chain, VkPipelineCreateFlags fl
     return all & (PIPELINE_INDIRECT_BINDABLE | unfit) ? VKP_SPIRV_PIPELINE : VKP_SPIRV_OK;
 }
 
-/* A copy of a structure in the twin's chain, or NULL. One that cannot be copied rules the twin out.
- */
+/* A copy of a structure in the twin's chain, or NULL. Failing to copy it rules the twin out. */
 static void *edit(vkp_draft *draft, const void **chain, VkStructureType type)
 {
     if (!vkp_chain_find(*chain, type))

@@ -32,6 +32,7 @@ typedef struct rig_buffer {
 typedef struct rig_options {
     bool addresses; /* bufferDeviceAddress, and stores in every stage */
     bool rays, meshes, libraries, objects;
+    bool dispatches_with_base;
     const char *extension; /* one more for the device, or NULL */
 } rig_options;
 

@@ -105,7 +105,9 @@ void rig_record(rig *self, const rig_pipeline *pipeline, uint32_t size, uint32_t
     }
     const VkStridedDeviceAddressRegionKHR *tables = pipeline->tables;
     for (uint32_t i = 0; i < times; i++) {
-        if (pipeline->bind_point == VK_PIPELINE_BIND_POINT_COMPUTE)
+        if (self->options.dispatches_with_base)
+            vkCmdDispatchBase(commands, 0, 0, 0, size, 1, 1);
+        else if (pipeline->bind_point == VK_PIPELINE_BIND_POINT_COMPUTE)
             vkCmdDispatch(commands, size, 1, 1);
         else
             vkCmdTraceRaysKHR(commands, &tables[0], &tables[1], &tables[2], &tables[3], size, 1, 1);

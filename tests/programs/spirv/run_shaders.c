@@ -10,6 +10,7 @@
  *   route=inline|libraries|objects    how the code reaches the driver, if not as modules
  *   size=N constant=N         workgroups, instances or rays; the push constant
  *   sizes=N                   go through the first N multiples of the size, one in each submit
+ *   dispatch=base             dispatch with vkCmdDispatchBase
  *   times=N submits=N         executions in each submit; submits
  *   pipelines=N               make the pipeline, run it and destroy it so many times
  *   recording=once            record once only
@@ -148,6 +149,7 @@ int main(int count, char **arguments)
                             .meshes = stages & VK_SHADER_STAGE_MESH_BIT_EXT,
                             .libraries = route == RIG_INLINE || route == RIG_LIBRARIES,
                             .objects = route == RIG_OBJECTS,
+                            .dispatches_with_base = is_set_to("dispatch", "base"),
                             .extension = *setting("extension") ? setting("extension") : NULL});
     for (uint32_t i = 0; *setting("count") && i < shader_count; i++)
         counters[i] = rewrite(&device, i, &shaders[i]);

@@ -253,6 +253,24 @@ static void a_sample_that_holds_other_work_is_not_used(void)
     assert_int_equal(arms_counted(), 3 * 4);
 }
 
+/* Such a batch is missing from the queue's busy time. */
+static void however_many_programs_are_due_under_one_batch_in_100_holds_a_sample(void)
+{
+    enum {
+        PROGRAMS = 50,
+        SUBMITS = 100000
+    };
+    uint32_t untimed = 0;
+    for (counting.submits = 0; counting.submits < SUBMITS; counting.submits++) {
+        bool has_sample = false;
+        for (uint64_t i = 1; i <= PROGRAMS; i++)
+            has_sample |=
+                vkp_sampling_choose(&counting, &(vkp_program){.work = i, .due_work = i}, true);
+        untimed += has_sample;
+    }
+    assert_in_range(untimed, SUBMITS / 200, SUBMITS / 100);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -264,6 +282,7 @@ int main(void)
         ISOLATED_TEST(a_counter_that_looks_unwritten_holds_up_nothing),
         ISOLATED_TEST(work_that_never_finishes_is_reported),
         ISOLATED_TEST(a_sample_that_holds_other_work_is_not_used),
+        ISOLATED_TEST(however_many_programs_are_due_under_one_batch_in_100_holds_a_sample),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

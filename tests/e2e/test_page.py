@@ -187,6 +187,19 @@ def test_a_paused_page_asks_for_nothing_until_it_resumes(page, exporter):
         eventually(lambda: "after" in page.rows())
 
 
+def test_an_app_that_has_ended_is_read_again_only_after_another_run(page, exporter):
+    def requests(word):
+        return page.script("return performance.getEntriesByType('resource')"
+                           ".filter(one => one.name.includes(arguments[0])).length", word)
+
+    run(SCRIPTED, "count", "first", 1)
+    page.open(exporter)
+    eventually(lambda: requests("section=") >= 3)
+    assert requests("app=") == 1
+    run(SCRIPTED, "count", "second", 1)
+    eventually(lambda: "second" in page.rows())
+
+
 def test_apps_of_one_name_are_told_apart_and_a_link_leads_back_to_one(page, exporter):
     for model in ("small", "large"):
         run(SCRIPTED, "count", model, 1, env={"VKPULSE_LABELS": f"model={model}"})

@@ -42,6 +42,20 @@ export class Watched {
         return answer.apps.find(app => keyOf(app) === this.key);
     }
 
+    /**
+     * Whether what was read is from after the app's end, and no process has come since.
+     * @param {App} [listed] the app as the latest list has it
+     */
+    isFinal(listed) {
+        const { app } = this;
+        return (
+            app?.running_processes === 0 &&
+            listed?.running_processes === 0 &&
+            app.active_unix_ns === listed.active_unix_ns &&
+            app.elapsed_ns === listed.elapsed_ns
+        );
+    }
+
     async readProfile() {
         /** @type {Profile} */
         const profile = await get("profile.json", { brief: "1", app: this.name });

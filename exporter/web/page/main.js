@@ -138,7 +138,7 @@ async function readAll() {
     const present = listed.apps.find(app => keyOf(app) === watched.key);
     const isStale = !isAppChosen && !present?.running_processes && fallback?.running_processes;
     if (fallback && (!present || isStale)) watch(keyOf(fallback));
-    if (watched.key) await watched.readProfile();
+    if (watched.key && !watched.isFinal(present)) await watched.readProfile();
     if (watched.app && view === "shaders") {
         await watched.readShaders();
         await watched.readShader(shaders.selected);

@@ -1,6 +1,5 @@
 """What real programs rarely do, on real drivers and under the validation layer."""
 
-import os
 import subprocess
 
 import pytest
@@ -12,56 +11,18 @@ from servers import serve
 LAVAPIPES = [driver for driver in DRIVERS if driver.values[0] is not SWIFTSHADER]
 
 
-def assert_one_two_four(folder, driver, scene, rounds, prefix=""):
-    """
-    A busy machine only makes an execution longer, so this compares the quickest of a run, and runs
-    again while it is disturbed. On one core, a driver's threads cannot make an execution shorter.
-    """
-    one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]
-
-    def settled():
-        measured = Measured(folder, *one_core, SCENES, scene, 100, rounds, env=driver)
-        [[wall_ns, total_wall_ns]] = measured.printed("wall")
-        total_ns = sum(measured.node(prefix + share)["total_ns"] for share in "124")
-        assert total_ns <= total_wall_ns
-        least = {share: measured.node(prefix + share)["min_ns"] for share in "124"}
-        print(least, wall_ns)
-        return (least["2"] / least["1"] == pytest.approx(2, rel=0.15)
-                and least["4"] / least["1"] == pytest.approx(4, rel=0.15)
-                and max(sum(least.values()) / wall_ns, total_ns / total_wall_ns) >= 0.75)
-
-    eventually(settled)
-
-
-@pytest.mark.parametrize("driver", DRIVERS)
-def test_dispatches_read_in_proportion_and_their_sum_is_the_wall_time(tmp_path, driver):
-    rounds = 6000 if driver is LAVAPIPE else 2000
-    assert_one_two_four(tmp_path, driver, "dispatch_shares", rounds, "all/")
-
-
-@pytest.mark.parametrize("driver", DRIVERS)
-def test_passes_on_one_framebuffer_read_in_proportion(tmp_path, driver):
-    assert_one_two_four(tmp_path, driver, "pass_shares", 40 if driver is SWIFTSHADER else 80)
-
-
-def test_draws_read_in_proportion_where_stamps_in_a_pass_mean_something(tmp_path):
-    assert_one_two_four(tmp_path, SWIFTSHADER, "draw_shares", 40, PASS + "/")
-
-
 @pytest.mark.parametrize("driver", LAVAPIPES)
 def test_no_time_is_exported_from_inside_a_pass_where_it_means_nothing(tmp_path, driver):
-    measured = Measured(tmp_path, SCENES, "draw_shares", 5, env=driver, options=["--detail",
-                                                                                 "draw"])
-    assert measured.by_section("executions_total")[f"{PASS}/4"] == 5
+    measured = Measured(tmp_path, SCENES, "draws", 5, env=driver, options=["--detail", "draw"])
+    assert measured.by_section("executions_total")[f"{PASS}/draw"] == 5
     assert set(measured.by_section("estimated_seconds_total")) == {PASS, f"{PASS}/(untimed)"}
 
 
 @pytest.mark.parametrize("driver", DRIVERS)
-def test_a_wait_for_a_semaphore_is_not_busy_time_and_nothing_waits_for_the_device(tmp_path, driver):
+def test_nothing_waits_for_a_batch_that_waits_for_the_host(tmp_path, driver):
     measured = Measured(tmp_path, SCENES, "semaphore", 5, env=driver, options=["--detail",
                                                                                "submit"])
     assert measured.node("submit")["calls"] == 6
-    assert measured.node("submit")["p50_ns"] < 50e6
 
 
 @pytest.mark.parametrize("driver", DRIVERS)

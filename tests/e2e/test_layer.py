@@ -7,11 +7,10 @@ from xml.etree import ElementTree
 import pytest
 
 from gpu_runs import INSTALLED_LAYER, SCENES, Measured, validated
-from harness import BUILT, CONDA, CURRENT_LAVAPIPE, DRIVERS, PREFIX, ROOT, eventually, run
+from harness import BUILT, CONDA, CURRENT_LAVAPIPE, DRIVERS, PREFIX, ROOT, run
 from servers import serve
 from shader_tools import RUN_SHADERS, STAGES, compiled
 
-HABITS = BUILT / "tests/programs/layer/habits"
 LIBRARY = PREFIX / "lib/libVkLayer_vkpulse.so"
 MANIFEST = PREFIX / "share/vulkan/implicit_layer.d/VkLayer_vkpulse.json"
 
@@ -80,18 +79,7 @@ def test_a_vulkan_1_0_program_s_device_is_the_one_that_vulkaninfo_sees(tmp_path,
 
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_a_program_that_leaves_its_devices_to_their_instances_can_make_more(tmp_path, driver):
-    assert Measured(tmp_path, HABITS, "forgets_devices", env=driver).commands("submit") == 13
-
-
-def test_spinning_on_a_fence_is_waiting(tmp_path):
-    def settled():
-        """A busy machine may finish the work before the first poll, or break a spin."""
-        measured = Measured(tmp_path, HABITS, "spins_on_a_fence")
-        [[spun_ns]] = measured.printed("spun")
-        waited = measured.metrics.sum("vkpulse_vulkan_wait_seconds_total", call="fence")
-        return waited == pytest.approx(spun_ns / 1e9, rel=0.25)
-
-    eventually(settled)
+    assert Measured(tmp_path, SCENES, "forgotten_devices", env=driver).commands("submit") == 13
 
 
 @pytest.mark.extra

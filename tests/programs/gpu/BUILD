@@ -24,10 +24,7 @@ vkp_library(
 vkp_binary(
     name = "scenes",
     srcs = ["scenes.c"],
-    deps = [
-        ":context",
-        "//profile:model",
-    ],
+    deps = [":context"],
 )
 
 vkp_binary(

@@ -1,6 +1,4 @@
-/* `scenes NAME [COUNT [ROUNDS]]` does one thing that real programs rarely do.
- */
-#include "profile/clock.h"
+/* `scenes NAME [COUNT]` does one thing that real programs rarely do. */
 #include "tests/programs/gpu/context.h"
 
 #include <inttypes.h>
@@ -14,9 +12,7 @@
 #define PRIMARY VK_COMMAND_BUFFER_LEVEL_PRIMARY
 #define SECONDARY VK_COMMAND_BUFFER_LEVEL_SECONDARY
 
-static const char *const shares[] = {"1", "2", "4"};
 static uint32_t count = 1;
-static uint32_t rounds = 1; /* of the smallest share */
 
 static VkCommandBuffer ended(const context *c, VkCommandBuffer commands)
 {
@@ -31,51 +27,30 @@ static VkCommandBuffer one_dispatch(const context *c, const char *name, VkFlags 
     return ended(c, commands);
 }
 
-/* Prints the shortest and the summed wall time of its submits. */
 static void repeat(const context *c, VkCommandBuffer commands)
 {
-    uint64_t least_ns = UINT64_MAX, total_ns = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint64_t start_ns = vkp_monotonic_ns();
+    for (uint32_t i = 0; i < count; i++)
         submit_and_wait(c, 1, &commands);
-        uint64_t wall_ns = vkp_monotonic_ns() - start_ns;
-        least_ns = MIN(least_ns, wall_ns);
-        total_ns += wall_ns;
-    }
-    printf("wall %" PRIu64 " %" PRIu64 "\n", least_ns, total_ns);
 }
 
-static void dispatch_shares(context *c)
-{
-    VkCommandBuffer commands = begin_new(c, PRIMARY, 0);
-    begin_label(c, commands, "all");
-    for (int i = 0; i < 3; i++)
-        dispatch(c, commands, shares[i], 1, rounds << i);
-    c->end_label(commands);
-    repeat(c, ended(c, commands));
-}
-
-static void draw_shares(context *c)
+static void draws(context *c)
 {
     VkCommandBuffer commands = begin_new(c, PRIMARY, 0);
     begin_pass(c, commands, 0, 0);
-    for (int i = 0; i < 3; i++)
-        draw(c, commands, shares[i], c->graphics, rounds << i);
+    draw(c, commands, "draw", c->graphics, 1);
     c->vk.vkCmdEndRendering(commands);
     repeat(c, ended(c, commands));
 }
 
-static void pass_shares(context *c)
+/* The loader frees a forgotten device's table with its instance, and reuses the address. */
+static void forgotten_devices(context *c)
 {
-    VkCommandBuffer commands = begin_new(c, PRIMARY, 0);
-    for (int i = 0; i < 3; i++) {
-        begin_label(c, commands, shares[i]);
-        begin_pass(c, commands, 0, 0);
-        draw(c, commands, NULL, c->graphics, rounds << i);
-        c->vk.vkCmdEndRendering(commands);
-        c->end_label(commands);
+    (void)c;
+    for (int i = 0; i < 12; i++) {
+        context forgotten = {0};
+        context_init(&forgotten);
+        vkDestroyInstance(forgotten.instance, NULL);
     }
-    repeat(c, ended(c, commands));
 }
 
 static VkSemaphore make_timeline(const context *c)
@@ -343,19 +318,15 @@ static void many_objects(context *c)
 static const struct {
     const char *name;
     void (*play)(context *c);
-} scenes[] = {SCENE(dispatch_shares), SCENE(draw_shares), SCENE(pass_shares),
-              SCENE(semaphore),       SCENE(idle),        SCENE(abrupt_exit),
-              SCENE(secondaries),     SCENE(suspended),   SCENE(multiview),
-              SCENE(repeated),        SCENE(threads),     SCENE(instances),
-              SCENE(libraries),       SCENE(counted),     SCENE(many_submits),
-              SCENE(many_objects),    SCENE(fenced)};
+} scenes[] = {SCENE(draws),       SCENE(forgotten_devices), SCENE(semaphore),    SCENE(idle),
+              SCENE(abrupt_exit), SCENE(secondaries),       SCENE(suspended),    SCENE(multiview),
+              SCENE(repeated),    SCENE(threads),           SCENE(instances),    SCENE(libraries),
+              SCENE(counted),     SCENE(many_submits),      SCENE(many_objects), SCENE(fenced)};
 
 int main(int argc, char **argv)
 {
     if (argc > 2)
         count = (uint32_t)strtoul(argv[2], NULL, 10);
-    if (argc > 3)
-        rounds = (uint32_t)strtoul(argv[3], NULL, 10);
     for (size_t i = 0; argc > 1 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(argv[1], scenes[i].name) != 0)
             continue;
@@ -366,6 +337,6 @@ int main(int argc, char **argv)
         context_finish(&c);
         return 0;
     }
-    fputs("usage: scenes NAME [COUNT [ROUNDS]]\n", stderr);
+    fputs("usage: scenes NAME [COUNT]\n", stderr);
     return 2;
 }

@@ -40,6 +40,7 @@ vkp_binary(
         "//collectors:libvkpulse.so.0",
     ],
     linkopts = [
+        "-Wl,-soname,libVkLayer_vkpulse.so",
         "-Wl,--as-needed",
         "-Wl,-rpath,$$ORIGIN",
     ],

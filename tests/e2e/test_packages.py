@@ -1,5 +1,7 @@
 """The tarball and the Debian package, and each way of building a program against vkpulse."""
 
+import os
+import pty
 import re
 import shlex
 import shutil
@@ -65,7 +67,7 @@ def test_a_bazel_project_depends_on_a_git_url(project, prefix):
 
     workspace = code_in("installing.md", "python").replace("URL", repository.as_uri())
     (project / "WORKSPACE").write_text(workspace)
-    (project / "BUILD").write_text(code_in("installing.md", "python", 1))
+    (project / "BUILD").write_text(code_in("installing.md", "python", 2))
     run("bazel", "--batch", f"--output_base={project}/out", "build", "-c", "opt", "//:game",
         cwd=project)
     assert_shows_up_in_metrics(project / "bazel-bin/game", prefix)
@@ -97,7 +99,9 @@ def test_the_debian_package_holds_all_that_the_tarball_does(prefix, tmp_path):
 
     run("dpkg-deb", "--extract", BUILT / "vkpulse.deb", tmp_path)
     missing = files(prefix) - files(tmp_path / "usr") - files(tmp_path)
-    assert missing == {"share/doc/vkpulse/LICENSE"}  # Debian has it as a common licence
+    # Debian has the licence among its common ones, and its own folder for packages' completions.
+    assert missing == {"share/doc/vkpulse/LICENSE", "share/zsh/site-functions/_vkpulse"}
+    assert (tmp_path / "usr/share/zsh/vendor-completions/_vkpulse").exists()
     assert "libmicrohttpd12" in run("dpkg-deb", "--field", BUILT / "vkpulse.deb", "Depends").stdout
 
 
@@ -106,6 +110,18 @@ def test_the_debian_package_provisions_grafana_from_where_it_puts_the_dashboards
     settings = tmp_path / "usr/share/vkpulse/provisioning/dashboards/vkpulse.yml"
     [provider] = yaml.safe_load(settings.read_text())["providers"]
     assert (tmp_path / provider["options"]["path"].lstrip("/") / "overview.json").exists()
+
+
+def test_the_debian_packages_maintainer_is_whoever_built_it(tmp_path):
+    def status(**env):
+        said = run(ROOT / "tools/package/maintainer.sh", cwd=tmp_path if env else ROOT, env=env)
+        return said.stdout.removeprefix("STABLE_MAINTAINER ")
+
+    assert run("dpkg-deb", "--field", BUILT / "vkpulse.deb", "Maintainer").stdout == status()
+    (tmp_path / "config").write_text("[user]\nname = Git Name\nemail = git@example.org\n")
+    git = {"GIT_CONFIG_GLOBAL": str(tmp_path / "config"), "DEBFULLNAME": ""}
+    assert status(**git, DEBEMAIL="") == "Git Name <git@example.org>\n"
+    assert status(**git, DEBEMAIL="deb@example.org") == "Git Name <deb@example.org>\n"
 
 
 def commands_of(vkpulse):
@@ -132,6 +148,42 @@ def test_bash_completes_commands_flags_and_choices(prefix):
     assert set(commands_of(prefix / "bin/vkpulse")) <= set(completions(""))
     assert completions("serve", "--li") == ["--listen"]
     assert completions("run", "--shaders", "s") == ["static", "sampled"]
+
+
+def test_zsh_completes_commands_flags_choices_files_and_the_program_to_run(prefix, tmp_path):
+    (tmp_path / "saved.json").touch()
+    (tmp_path / ".zshrc").write_text(f"""
+        path=({shlex.quote(f"{prefix}/bin")} $path)
+        fpath=({shlex.quote(f"{prefix}/share/zsh/site-functions")} $fpath)
+        autoload -U compinit && compinit -uD
+        tell() {{ print -r -- "<<$BUFFER>>"; BUFFER= }}
+        zle -N tell; bindkey -e; bindkey '^T' tell; PROMPT='<<ready>>'""")
+    ours, theirs = pty.openpty()
+    with started("zsh", "-di", stdin=theirs, stdout=theirs, stderr=theirs, cwd=tmp_path,
+                 env={"ZDOTDIR": str(tmp_path), "TERM": "dumb"}, start_new_session=True) as shell:
+        os.close(theirs)
+
+        def answer(pattern):
+            shown = ""
+            while not (found := re.search(f"<<{pattern}>>", shown)):
+                shown += os.read(ours, 4096).decode()
+            return found
+
+        def completed(typed):
+            os.write(ours, f"vkpulse {typed}\t\x14".encode())
+            return answer("vkpulse (.*?) *")[1]
+
+        answer("ready")
+        try:
+            assert completed("doc") == "doctor"
+            assert completed("--v") == "--version"
+            assert completed("serve --li") == "serve --listen"
+            assert completed("run --shaders sa") == "run --shaders sampled"
+            assert completed("report sav") == "report saved.json"
+            assert completed("run -- vulkaninf") == "run -- vulkaninfo"
+        finally:
+            shell.kill()
+            os.close(ours)
 
 
 def test_the_unit_is_valid_and_hardened(prefix, tmp_path):

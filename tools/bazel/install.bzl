@@ -66,8 +66,8 @@ def _packages(ctx):
     outputs = [ctx.actions.declare_file("vkpulse" + ending) for ending in [".tar.gz", ".deb"]]
     ctx.actions.run(
         executable = ctx.files._tools[0],
-        arguments = [script.path] + [output.path for output in outputs],
-        inputs = [script] + [file for file, _ in entries] + ctx.files._tools,
+        arguments = [script.path, ctx.info_file.path] + [output.path for output in outputs],
+        inputs = [script, ctx.info_file] + [file for file, _ in entries] + ctx.files._tools,
         outputs = outputs,
         use_default_shell_env = True,
     )

@@ -40,7 +40,7 @@ vkp_installed(
         "tmpfiles/vkpulse.conf": "lib/tmpfiles.d",
         "vkpulse-config.cmake": "lib/cmake/vkpulse",
         "vkpulse.service": "lib/systemd/system",
-        "zsh/_vkpulse": "share/zsh/vendor-completions",
+        "zsh/_vkpulse": "share/zsh/site-functions",
         ":cmake_version": "lib/cmake/vkpulse",
         ":man_page": "share/man/man1",
     },

@@ -1,12 +1,14 @@
 #!/bin/bash
 # Makes the tarball and the Debian package. Equal inputs give equal bytes.
 #
-#   package.sh INSTALL_SCRIPT TARBALL DEB
+#   package.sh INSTALL_SCRIPT WORKSPACE_STATUS TARBALL DEB
 set -euo pipefail
 umask 022
 export SOURCE_DATE_EPOCH=1700000000
 here=$(dirname "$0")
-install_script=$1 tarball=$PWD/$2 deb=$PWD/$3
+install_script=$1 tarball=$PWD/$3 deb=$PWD/$4
+maintainer=$(sed -n 's/^STABLE_MAINTAINER //p' "$2")
+: "${maintainer:?is not known: pass --workspace_status_command as .bazelrc does}"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -22,6 +24,7 @@ version=${version#vkpulse }
 mkdir -p "$root/DEBIAN" "$root/lib"
 mv "$work/vkpulse" "$root/usr"
 mv "$root/usr/lib/systemd" "$root/lib"
+mv "$root"/usr/share/zsh/{site-functions,vendor-completions}
 sed -i 's|/usr/local/|/usr/|' "$root/usr/share/vkpulse/provisioning/dashboards/vkpulse.yml"
 rm "$root/usr/share/doc/vkpulse/LICENSE"
 printf '%s\n' 'Copyright 2027 The vkpulse authors' \
@@ -32,11 +35,11 @@ for name in postinst prerm postrm; do
 done
 echo 'activate-noawait ldconfig' >"$root/DEBIAN/triggers"
 printf '%s 0 vkpulse (>= %s)\n' libvkpulse "$version" libvkpulse-serve "$version" >"$root/DEBIAN/shlibs"
-cp "$here/control" "$work/debian"
+printf 'Maintainer: %s\n' "$maintainer" | cat - "$here/control" >"$work/debian/control"
 
 cd "$work"
 printf 'vkpulse (%s) stable; urgency=low\n\n  * See CHANGELOG.md.\n\n -- %s  %s\n' "$version" \
-    "$(sed -n 's/^Maintainer: //p' debian/control)" "$(date -uR -d "@$SOURCE_DATE_EPOCH")" >debian/changelog
+    "$maintainer" "$(date -uR -d "@$SOURCE_DATE_EPOCH")" >debian/changelog
 gzip -9n <debian/changelog >"$root/usr/share/doc/vkpulse/changelog.gz"
 dpkg-shlibdeps -xvkpulse --warnings=0 "$root"/usr/bin/* "$root"/usr/lib/*.so*
 dpkg-gencontrol -P"$root"

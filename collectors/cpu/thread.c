@@ -44,7 +44,8 @@ vkp_thread *vkp_thread_get(void)
     return current = thread;
 }
 
-void vkp_thread_refresh_name(vkp_thread *thread)
+/* Stores the name that the system has for the thread, unless the program has given it one. */
+static void refresh_name(vkp_thread *thread)
 {
     char name[17] = "";
     if (thread->has_adopted_track && !thread->has_own_name && !prctl(PR_GET_NAME, name))
@@ -59,7 +60,7 @@ void vkp_set_thread_name(const char *name)
     thread->has_own_name = name;
     if (name)
         vkp_track_set_name(thread->track, name);
-    vkp_thread_refresh_name(thread);
+    refresh_name(thread);
 }
 
 bool vkp_thread_is_recording(vkp_thread *thread)
@@ -71,7 +72,7 @@ bool vkp_thread_is_recording(vkp_thread *thread)
     thread->ring = &thread->track->ring;
     thread->has_adopted_track = true;
     vkp_track_adopt(thread->track);
-    vkp_thread_refresh_name(thread);
+    refresh_name(thread);
     thread->calibration_interval_ns = FIRST_CALIBRATION_INTERVAL_NS;
     thread->calibrated_ns = 0;
     return true;
@@ -107,7 +108,7 @@ void vkp_thread_after_batch(vkp_thread *thread)
     uint64_t now_ns = vkp_ring_at(thread->ring, thread->ring->track->head - 1)->end_ns;
     if (now_ns - thread->calibrated_ns >= thread->calibration_interval_ns) {
         change_scale(thread, vkp_tsc_calibrate());
-        vkp_thread_refresh_name(thread);
+        refresh_name(thread);
         thread->calibrated_ns = vkp_thread_now_ns(thread);
         thread->calibration_interval_ns = MIN(2 * thread->calibration_interval_ns, VKP_SECOND_NS);
     }
@@ -158,7 +159,7 @@ static void release(void *argument)
         if (vkp_local.stacked)
             vkp_count(VKP_REASON_UNENDED_SECTION, vkp_local.stacked);
         vkp_providers_abandon(thread);
-        vkp_thread_refresh_name(thread);
+        refresh_name(thread);
         VKP_STORE(thread->ring->track->ended, true);
         if (thread->frames == &thread->ring->segment->header->frames)
             vkp_frames_unclaim();

@@ -84,9 +84,6 @@ bool vkp_thread_record(vkp_thread *thread, uint32_t cell, uint64_t now_ns, uint6
 /* Does what is due once a batch has been folded. The thread's clock may be corrected. */
 void vkp_thread_after_batch(vkp_thread *thread);
 
-/* Stores the name that the system has for the thread, unless the program has given it one. */
-void vkp_thread_refresh_name(vkp_thread *thread);
-
 /* The thread's own copy of a site for this place among the skipped sections, or NULL. */
 vkp_copied_site *vkp_thread_copied_site(vkp_thread *thread, uint32_t index);
 

@@ -62,8 +62,7 @@ static void check_device(examination *state, const struct vkp_probed_device *dev
             "on only %u of its %u queue families\nupdate its driver, or submit to the others",
             device->timed_families, device->queue_families);
     else
-        say(state, GOOD, "timestamps", "in steps of %g ns, %s", device->tick_ns,
-            device->has_calibration ? "calibrated" : "placed in traces by submit and completion");
+        say(state, GOOD, "timestamps", "in steps of %g ns", device->tick_ns);
 }
 
 static void check_vulkan(examination *state, const vkp_probe *probe)

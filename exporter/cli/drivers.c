@@ -13,13 +13,13 @@
 enum {
     PATIENCE_SECONDS = 30,
     FAMILIES_MAX = 32,
-    NAMES_MAX = 1024 /* of layers, or of extensions */
+    LAYERS_MAX = 1024
 };
 
 static bool lists_installed_layer(void)
 {
-    static VkLayerProperties layers[NAMES_MAX];
-    uint32_t count = NAMES_MAX;
+    static VkLayerProperties layers[LAYERS_MAX];
+    uint32_t count = LAYERS_MAX;
     bool found = false;
     vkEnumerateInstanceLayerProperties(&count, layers);
     for (uint32_t i = 0; i < count; i++)
@@ -43,12 +43,6 @@ static void describe(VkPhysicalDevice physical, struct vkp_probed_device *device
         device->queue_families += works;
         device->timed_families += works && families[i].timestampValidBits;
     }
-
-    static VkExtensionProperties extensions[NAMES_MAX];
-    count = NAMES_MAX;
-    vkEnumerateDeviceExtensionProperties(physical, NULL, &count, extensions);
-    for (uint32_t i = 0; i < count; i++)
-        device->has_calibration |= !!strstr(extensions[i].extensionName, "_calibrated_timestamps");
 }
 
 static void make_device(VkPhysicalDevice physical)

@@ -27,7 +27,6 @@ typedef struct vkp_probe {
     struct vkp_probed_device {
         vkp_name name;
         bool is_software;
-        bool has_calibration;
         uint32_t queue_families; /* that draw or compute */
         uint32_t timed_families; /* of those */
         float tick_ns;

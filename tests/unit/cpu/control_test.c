@@ -106,6 +106,22 @@ static void a_reset_discards_its_warm_up_frames(void)
     assert_int_equal(exported("work").total_ns, 10000);
 }
 
+static void clearing_wipes_sections_single_shots_and_frames(void)
+{
+    spend("load", 9);
+    for (int i = 0; i < 3; i++) {
+        vkp_frame_begin();
+        spend("work", 5);
+        vkp_frame_end();
+    }
+    vkp_clear();
+    vkp_snapshot *snapshot = vkp_snapshot_take(VKP_ALL_THREADS);
+    assert_int_equal(vkp_snapshot_count(snapshot, VKP_TREE), 0);
+    assert_int_equal(vkp_snapshot_summary(snapshot)->frames.calls, 0);
+    assert_int_equal(vkp_snapshot_summary(snapshot)->profiled_ns, 0);
+    vkp_snapshot_free(snapshot);
+}
+
 static void clearing_inside_an_open_scope_is_safe(void)
 {
     spend("load", 9);
@@ -157,6 +173,7 @@ int main(void)
         ISOLATED_TEST(a_section_that_began_before_the_stop_is_recorded),
         ISOLATED_TEST(a_reset_starts_reports_afresh_and_no_counter_falls),
         ISOLATED_TEST(a_reset_discards_its_warm_up_frames),
+        ISOLATED_TEST(clearing_wipes_sections_single_shots_and_frames),
         ISOLATED_TEST(clearing_inside_an_open_scope_is_safe),
         ISOLATED_TEST(another_thread_may_reset_while_a_section_is_open),
         ISOLATED_TEST(a_reset_forgets_timing_errors_only_in_reports),

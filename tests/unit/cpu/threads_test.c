@@ -2,6 +2,7 @@
 #include "tests/unit/cpu/fake_clock.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -32,6 +33,27 @@ static void threads_are_merged_and_each_can_see_its_own(void)
     vkp_clear_thread();
     assert_int_equal(own_stats("job").calls, 0);
     assert_int_equal(stats_of("job").total_ns, 10);
+}
+
+static void a_threads_own_table_and_report_hold_its_names_in_first_seen_order(void)
+{
+    spend("parse", 1500);
+    run_thread(job, (void *)10);
+    spend("emit", 7);
+    spend("parse", 1);
+    vkp_snapshot *own = vkp_snapshot_take(VKP_THIS_THREAD);
+    assert_int_equal(vkp_snapshot_count(own, VKP_FLAT), 2);
+    const vkp_section *first = vkp_snapshot_at(own, VKP_FLAT, 0);
+    assert_string_equal(first->name, "parse");
+    assert_int_equal(first->cpu.calls, 2);
+    assert_int_equal(first->cpu.total_ns, 1501);
+    assert_string_equal(vkp_snapshot_at(own, VKP_FLAT, 1)->name, "emit");
+
+    char *text = vkp_report_string(own, VKP_REPORT_TEXT);
+    assert_non_null(strstr(text, "  2   1.50 us"));
+    assert_null(strstr(text, " job\n"));
+    free(text);
+    vkp_snapshot_free(own);
 }
 
 static void *successor(void *unused)
@@ -199,6 +221,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(threads_are_merged_and_each_can_see_its_own),
+        ISOLATED_TEST(a_threads_own_table_and_report_hold_its_names_in_first_seen_order),
         ISOLATED_TEST(a_new_thread_does_not_see_the_numbers_that_it_inherits),
         ISOLATED_TEST(short_threads_take_no_more_space_than_the_first_few),
         ISOLATED_TEST(a_released_thread_frees_its_space_and_may_go_on),

@@ -64,6 +64,24 @@ static bool has_other_owner(int top, const char *owner)
     return found;
 }
 
+/* Our user as the machine outside knows it, since every rootless container has a root of its own.
+ */
+static unsigned long outer_user(void)
+{
+    unsigned long user = geteuid();
+    FILE *map = fopen("/proc/self/uid_map", "re");
+    for (char line[64], *at; map && (at = fgets(line, sizeof line, map));) {
+        unsigned long inner = strtoul(at, &at, 10), outer = strtoul(at, &at, 10);
+        if (user >= inner && user - inner < strtoul(at, NULL, 10)) {
+            user += outer - inner;
+            break;
+        }
+    }
+    if (map)
+        fclose(map);
+    return user;
+}
+
 static bool open_subfolder(vkp_folder *folder, bool is_fallback)
 {
     const char *path = folder->path;
@@ -76,8 +94,8 @@ static bool open_subfolder(vkp_folder *folder, bool is_fallback)
 
     /* Under a default ACL the group bits are its mask, and let in the exporter that it names. */
     folder->mode = fgetxattr(top, "system.posix_acl_default", NULL, 0) > 0 ? 0750 : 0700;
-    char owner[16];
-    snprintf(owner, sizeof owner, "%u", geteuid());
+    char owner[24];
+    snprintf(owner, sizeof owner, "%lu", outer_user());
     folder->is_shared = has_other_owner(top, owner);
     folder->descriptor = vkp_folder_enter(top, owner, folder->mode);
     close_keeping_errno(top);

@@ -1,0 +1,91 @@
+"""The guide to containers, with namespaces of the kind that a container has."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+import yaml
+
+from harness import PREFIX, ROOT, eventually, run, started
+from servers import CALLS, SCRIPTED, announced, prometheus, serve
+
+
+def contained(folder, mode, *command, namespaces="-n"):
+    """Its own users, process ids, network, /run and /dev/shm, with `folder` as /run/vkpulse."""
+    script = f"""mount -t tmpfs none /run && mount -t tmpfs none /dev/shm && mkdir /run/vkpulse &&
+        mount --bind -o {mode} {shlex.quote(str(folder))} /run/vkpulse && exec "$@" """
+    return ["env", "-u", "VKPULSE_DIR", "unshare", "-rmip", *namespaces.split(), "--kill-child",
+            "--mount-proc", "sh", "-c", script, "sh", *command]
+
+
+@pytest.fixture
+def node():
+    """A folder as tmpfiles.d makes it, beside a program that any user can run."""
+    with tempfile.TemporaryDirectory() as name:
+        top = Path(name)
+        top.chmod(0o755)
+        (top / "vkpulse").mkdir()
+        (top / "vkpulse").chmod(0o1777)
+        for file in (SCRIPTED, PREFIX / "lib/libvkpulse.so.0"):
+            shutil.copy(file, top)
+        yield top / "vkpulse"
+
+
+def workload(node, *words):
+    return ["env", f"LD_LIBRARY_PATH={node.parent}", "VKPULSE_APP=transcoder",
+            *contained(node, "rw", node.parent / "scripted", *words)]
+
+
+def test_an_exporter_with_a_read_only_mount_sums_containers_that_all_have_process_1(node):
+    exporter = contained(node, "ro", PREFIX / "bin/vkpulse", "serve", "--listen", "127.0.0.1:0",
+                         namespaces="")
+    with started(*exporter, stderr=subprocess.PIPE) as process:
+        server = announced(process)
+        run(*workload(node, "count", "s", 1))
+        with started(*workload(node, "count", "s", 20, "say", "ready", "wait"),
+                     stdin=subprocess.PIPE, stdout=subprocess.PIPE) as running:
+            assert running.stdout.readline() == "ready\n"
+            metrics = server.metrics()
+            assert metrics.sum(CALLS, app="transcoder") == 21
+            assert metrics.sum("vkpulse_processes", app="transcoder") == 1
+            [app] = server.json("/profile.json")["apps"]
+            assert [one["pid"] for one in app["processes"]] == [1, 1]
+            running.kill()
+        eventually(lambda: server.metrics().sum("vkpulse_processes", app="transcoder") == 0)
+        assert server.metrics().sum(CALLS, app="transcoder") == 21
+        process.kill()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="acting as other users needs root")
+def test_rootless_containers_of_two_users_are_both_served(node):
+    """Each is root inside, and neither is outside."""
+    for user, calls in ((61001, 1), (61002, 20)):
+        result = run(*workload(node, "count", "s", calls), user=user, group=user, cwd=node)
+        assert not result.stderr
+    with serve("--dir", node) as server:
+        assert server.metrics().sum(CALLS, app="transcoder") == 21
+
+
+def test_the_guides_setting_keeps_our_app_label_from_a_pods(tmp_path):
+    guide = (ROOT / "docs/installing.md").read_text()
+    setting = yaml.safe_load(guide.split("```yaml\n")[1].split("```")[0])
+    run(SCRIPTED, "count", "s", 1, env={"VKPULSE_APP": "transcoder"})
+    with serve() as server:
+        def job(name, **more):
+            pod = {"targets": [server.address],
+                   "labels": {"__meta_kubernetes_pod_label_app": "exporter"}}
+            return {"job_name": name, "static_configs": [pod], **more, "relabel_configs": [
+                {"action": "labelmap", "regex": "__meta_kubernetes_pod_label_(.+)"}]}
+
+        jobs = {"scrape_configs": [job("usual"), job("guided", **setting)]}
+        with prometheus(tmp_path / "prometheus", config=jobs) as database:
+            def labels(name):
+                [series] = eventually(lambda: database.query(f'{CALLS}{{job="{name}"}}'))
+                return series["metric"]["app"], series["metric"].get("exported_app")
+
+            assert labels("usual") == ("exporter", "transcoder")
+            assert labels("guided") == ("transcoder", None)

@@ -1,6 +1,7 @@
 #include "profile/listing.h"
 
 #include "profile/names.h"
+#include "profile/scaling.h"
 #include "profile/shader/report.h"
 
 #include <stdlib.h>
@@ -88,6 +89,7 @@ vkp_tree *vkp_tree_flatten(const vkp_tree *tree)
 /* What a row is made from. */
 typedef struct draft {
     vkp_timing cpu, gpu;
+    double executions, estimated_total_ns, estimated_self_ns; /* on GPUs */
     const char *device;
     const vkp_node *last_device;
     const char *path;
@@ -117,7 +119,13 @@ static void add_timing(join *state, const vkp_node *node, const vkp_node *top)
     vkp_node *row = state->rows[node->index];
     draft *into = &state->drafts[row->index];
     vkp_timing *sum = node->family == VKP_FAMILY_GPU_SECTION ? &into->gpu : &into->cpu;
-    vkp_timing_merge(sum, node->timing, &state->names->arena);
+    if (node->timing)
+        vkp_timing_merge(sum, node->timing, &state->names->arena);
+    if (sum == &into->gpu) {
+        into->executions += vkp_node_executions(node);
+        into->estimated_total_ns += vkp_node_scaled_ns(node, false, state->listing == VKP_FLAT);
+        into->estimated_self_ns += vkp_node_scaled_ns(node, true, state->listing == VKP_FLAT);
+    }
     if (sum == &into->gpu && into->last_device != top) {
         into->device =
             concatenate(&state->snapshot->arena, into->device ? into->device : "", ", ", top->name);
@@ -136,7 +144,7 @@ static void add_sections(join *state, const vkp_node *top)
                            node->name_length, node->first_seen_ns);
         if (!state->rows[node->index])
             return;
-        if (node->timing)
+        if (node->timing || vkp_node_executions(node) > 0)
             add_timing(state, node, top);
     }
 }
@@ -145,6 +153,17 @@ static int by_first_seen(const void *left, const void *right)
 {
     const vkp_node *a = *(const vkp_node *const *)left, *b = *(const vkp_node *const *)right;
     return (a->first_seen_ns > b->first_seen_ns) - (a->first_seen_ns < b->first_seen_ns);
+}
+
+static uint64_t whole(double amount)
+{
+    return amount < 0x1p63 ? (uint64_t)(amount + 0.5) : INT64_MAX;
+}
+
+/* Where nothing was scaled it is the timed sum, with all its digits. */
+static uint64_t estimate(double scaled_ns, uint64_t timed_ns)
+{
+    return scaled_ns == (double)timed_ns ? timed_ns : whole(scaled_ns);
 }
 
 static bool write_rows(join *state)
@@ -177,6 +196,9 @@ static bool write_rows(join *state)
             .depth = node->depth - 1,
             .cpu = vkp_stats_of(&row->cpu),
             .gpu = vkp_stats_of(&row->gpu),
+            .gpu_executions = whole(row->executions),
+            .gpu_estimated_total_ns = estimate(row->estimated_total_ns, row->gpu.total_ns),
+            .gpu_estimated_self_ns = estimate(row->estimated_self_ns, row->gpu.self_ns),
         };
     }
     return !arena->failed;

@@ -106,7 +106,10 @@ VKP_API uint64_t vkp_now_ns(void);
 
 /* ---- Reading ------------------------------------------------------------------------------- */
 
-/* A section's numbers since the last reset. */
+/*
+ * A section's numbers since the last reset. On a GPU they are of the executions that were timed,
+ * which for the layer's labels may be only some: a snapshot's `vkp_section` also has the rest.
+ */
 typedef struct vkp_stats {
     uint64_t calls;
     uint64_t total_ns;
@@ -135,6 +138,9 @@ typedef struct vkp_section {
     uint32_t depth;     /* 0 for an outermost section */
     vkp_stats cpu;
     vkp_stats gpu;
+    uint64_t gpu_executions;         /* timed or not */
+    uint64_t gpu_estimated_total_ns; /* `gpu.total_ns` and `gpu.self_ns`, scaled to all of them; */
+    uint64_t gpu_estimated_self_ns;  /* for `(untimed)`, what the other estimates leave of it */
 } vkp_section;
 
 typedef struct vkp_summary {
@@ -152,7 +158,7 @@ typedef enum vkp_threads {
 
 typedef enum vkp_listing {
     VKP_TREE, /* by path, each parent before its children */
-    VKP_FLAT  /* by name, in first-seen order; recursion counts once in a total */
+    VKP_FLAT  /* by name, as the process first saw them; recursion counts once in a total */
 } vkp_listing;
 
 typedef enum vkp_report_format {

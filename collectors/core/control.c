@@ -1,5 +1,6 @@
 #include "collectors/core/control.h"
 
+#include "collectors/core/baseline.h"
 #include "collectors/core/track.h"
 
 #include <sys/param.h>
@@ -71,6 +72,7 @@ void vkp_stop(void)
 static void restart(vkp_restart kind, uint32_t warm_up_frames)
 {
     vkp_tracks_restart(kind);
+    vkp_baseline_take();
     VKP_STORE(control.warm_up_frames, warm_up_frames);
     control.earlier_active_ns = 0;
     control.active_since_ns = vkp_monotonic_ns();

@@ -1,4 +1,5 @@
 /* A program's view of its own numbers: look-ups, snapshots and reports. */
+#include "collectors/core/baseline.h"
 #include "collectors/core/control.h"
 #include "collectors/cpu/thread.h"
 #include "profile/replace_file.h"
@@ -80,6 +81,10 @@ vkp_snapshot *vkp_snapshot_take(vkp_threads threads)
     }
     vkp_profile *profile = vkp_process_read(&options);
     const vkp_app *app = profile ? profile->apps : NULL;
+    vkp_summary state;
+    vkp_control_summarise(&state);
+    if (app)
+        vkp_baseline_subtract(app->tree, threads == VKP_THIS_THREAD || state.warm_up_frames);
     vkp_snapshot *snapshot = app ? vkp_snapshot_create(app->tree, app->name) : NULL;
     vkp_profile_destroy(profile);
     if (snapshot)

@@ -1,9 +1,9 @@
 /* Reduces a run to the measures that are compared. */
 #include "exporter/compare/comparison.h"
 #include "exporter/formats/formats.h"
-#include "exporter/formats/scaling.h"
 #include "exporter/formats/titles.h"
 #include "profile/names.h"
+#include "profile/scaling.h"
 
 #include <math.h>
 #include <sys/param.h>

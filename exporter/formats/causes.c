@@ -1,6 +1,6 @@
 #include "exporter/formats/causes.h"
 
-#include "exporter/formats/scaling.h"
+#include "profile/scaling.h"
 
 #include <sys/param.h>
 

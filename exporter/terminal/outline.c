@@ -1,9 +1,9 @@
 #include "exporter/terminal/outline.h"
 
-#include "exporter/formats/scaling.h"
 #include "exporter/formats/titles.h"
 #include "profile/listing.h"
 #include "profile/names.h"
+#include "profile/scaling.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "exporter/terminal/rows.h"
 
-#include "exporter/formats/scaling.h"
 #include "exporter/formats/titles.h"
 #include "exporter/terminal/style.h"
 #include "profile/bound/bound.h"
+#include "profile/scaling.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

@@ -1,5 +1,6 @@
 """`vkpulse report`, saved profiles, and the summary and warm-up of `vkpulse run`."""
 
+import csv
 import json
 import os
 import re
@@ -78,6 +79,12 @@ def test_estimates_cover_all_calls_and_count_nothing_twice(tmp_path, flags, expe
         node("gpu", None, sampled(4 * MS, sampled(3 * MS)), node("(untimed)", [5 * MS] * 90))]))
     assert [tuple(row[key] for key in ("name", "calls", "share", "estimate", "per frame"))
             for row in table(path, *flags)] == expected
+
+    flat = csv.DictReader(report(path, "--format", "csv").stdout.splitlines())
+    assert [(row["gpu_calls"], row["gpu_total_ns"], row["gpu_estimated_total_ns"])
+            for row in flat] == [("200", "", str(400 * MS)), ("90", str(450 * MS), str(90 * MS))]
+    assert re.findall(r"GPU +(\d+) +(~\S+ ms)", report(path, "--format", "txt").stdout) == [
+        ("100", "~400 ms"), ("100", "~300 ms"), ("90", "~90.0 ms")]
 
 
 def test_a_slow_frame_is_not_blamed_on_a_pass_for_having_been_timed(tmp_path):

@@ -1,6 +1,6 @@
 /* GPU work that was timed only in part, scaled to all its executions. Other nodes are unchanged. */
-#ifndef VKP_EXPORTER_FORMATS_SCALING_H
-#define VKP_EXPORTER_FORMATS_SCALING_H
+#ifndef VKP_PROFILE_SCALING_H
+#define VKP_PROFILE_SCALING_H
 
 #include "profile/tree.h"
 

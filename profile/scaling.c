@@ -1,4 +1,4 @@
-#include "exporter/formats/scaling.h"
+#include "profile/scaling.h"
 
 #include "profile/names.h"
 

@@ -107,8 +107,10 @@ static void collect_sections(const collecting *state, vkp_measure *parent, vkp_m
             seen = observation_of(state, node, kind_ns);
         vkp_measure *measure =
             observe(state, parent, kind, node->name, has_calls(node) ? &seen : NULL);
-        if (measure)
-            collect_sections(state, measure, kind, node, kind_ns);
+        if (!measure)
+            continue;
+        measure->ran_untimed[state->side] |= !has_calls(node) && vkp_node_executions(node) > 0;
+        collect_sections(state, measure, kind, node, kind_ns);
     }
 }
 
@@ -160,6 +162,11 @@ static void collect_gpu(const collecting *state, double gpu_ns)
 
     vkp_observation total = observation_of_run(state, 0, 1);
     add_gpu_time(root, &total);
+    /* What was timed inside an untimed execution is in no outermost total, but has its self time.
+     */
+    double scale = ratio(gpu_ns, total.mean.value);
+    total.typical = vkp_estimate_scaled(total.typical, scale);
+    total.mean = vkp_estimate_scaled(total.mean, scale);
     total.weight = ratio(gpu_ns, state->whole_ns);
     if (total.mean.value > 0 && state->frames + state->submits > 0)
         observe(state, state->app, VKP_MEASURE_GPU_TOTAL, "all GPU work", &total);

@@ -62,7 +62,8 @@ typedef struct vkp_measure {
     uint64_t key;
     vkp_observation *runs[VKP_SIDES];
     uint32_t run_counts[VKP_SIDES];
-    unsigned kinds[VKP_SIDES]; /* of an app: a bit for each kind that it has */
+    bool ran_untimed[VKP_SIDES]; /* in some run it was executed, and never timed */
+    unsigned kinds[VKP_SIDES];   /* of an app: a bit for each kind that it has */
 
     /* The verdict. */
     vkp_change change;

@@ -104,6 +104,11 @@ static void judge_measure(vkp_comparison *comparison, vkp_measure *measure)
     measure->basis = common_basis(measure);
     if (measure->basis == VKP_BASES || !(measure->runs[VKP_OLD] || measure->runs[VKP_NEW]))
         return;
+    /* What only missed the budget for stamps has neither appeared nor vanished. */
+    for (int side = 0; side < VKP_SIDES; side++) {
+        if (!measure->runs[side] && measure->ran_untimed[side])
+            return;
+    }
     difference found;
     measure->change = classify(&comparison->rules, measure, &found);
     const summary *old = &found.sides[VKP_OLD], *new = &found.sides[VKP_NEW];

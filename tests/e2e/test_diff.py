@@ -112,6 +112,20 @@ def test_an_edited_shader_is_caught_by_gpu_time_for_each_submit(diff):
     diff(compute("1a", MS), compute("2b", MS, submits=300), status=0)
 
 
+def test_a_section_that_ran_untimed_has_neither_appeared_nor_vanished(diff):
+    def sampled(section):
+        return game(gpu_sections=[node("gpu", None, node("pass", around(MS)), section)])
+    timed, untimed = sampled(node("small", around(US))), sampled(node("small", untimed_calls=200))
+    assert not rows(diff(timed, untimed, status=0)) and not rows(diff(untimed, timed, status=0))
+
+
+def test_all_gpu_work_does_not_depend_on_how_often_an_outer_label_was_timed(diff):
+    def sampled(timed):
+        label = node("label", [MS] * timed, node("pass", [MS] * 200), untimed_calls=200 - timed)
+        return game(gpu_sections=[node("gpu", None, {**label, "self_ns": 0})])
+    assert not rows(diff(sampled(50), sampled(200), status=0))
+
+
 def test_opcodes_are_listed_and_only_the_executed_total_fails(diff):
     def counted(submits, static, executed):
         return compute("a", MS, submits, static_opcodes=[node("OpFMul", instructions=static)],

@@ -4,8 +4,7 @@
 
 enum {
     /* A writer changes a cell only while it folds, so a second try nearly always succeeds. */
-    TRIES = 2000,
-    CACHE_LINE_BYTES = 64
+    TRIES = 2000
 };
 
 typedef struct tally {
@@ -46,24 +45,70 @@ static void cover(reading *state, uint32_t first, uint32_t end)
         state->buckets[state->end++] = 0;
 }
 
-/* Adds a table of pages to the buckets, `sign` times. Returns their sum. */
-static uint64_t add_pages(reading *state, const uint32_t pages[VKP_PAGE_COUNT], uint64_t sign)
+typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
+
+/*
+ * Two words in one load, each of them whole; the caller orders such loads with a fence. C has no
+ * atomic pair to tell the sanitiser so.
+ */
+__attribute__((no_sanitize("thread"))) static inline pair load_pair(const void *words)
+{
+    return *(const volatile pair *)words;
+}
+
+/* Copies the page to the buckets, or takes it from them. Returns its sum. */
+static inline uint64_t use_page(reading *state, uint32_t index, const vkp_page *page, bool subtract)
+{
+    uint32_t first = index * VKP_PAGE_BUCKETS, end = first + VKP_PAGE_BUCKETS;
+    cover(state, first, subtract ? end : first);
+    state->end = MAX(state->end, end);
+    pair *buckets = (pair *)(state->buckets + first), sums = {0};
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < VKP_PAGE_BUCKETS / 2; i++) {
+        pair counts = load_pair(&page->buckets[2 * i]);
+        if (subtract)
+            buckets[i] -= counts;
+        else
+            buckets[i] = counts;
+        sums += counts;
+    }
+    return sums[0] + sums[1];
+}
+
+/* The same by octaves. A page's first bucket ends one, and its last seven begin the third. */
+static inline uint64_t use_page_by_octave(reading *state, uint32_t index, const vkp_page *page,
+                                          bool subtract)
+{
+    pair two[VKP_PAGE_BUCKETS / 2];
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < VKP_PAGE_BUCKETS / 2; i++)
+        two[i] = load_pair(&page->buckets[2 * i]);
+    pair low = two[1] + two[2] + two[3], high = two[5] + two[6] + two[7];
+    uint64_t sums[3] = {two[0][0], two[0][1] + low[0] + low[1] + two[4][0],
+                        two[4][1] + high[0] + high[1]};
+    cover(state, 2 * index, 2 * index + 3);
+#pragma GCC unroll 3
+    for (uint32_t i = 0; i < 3; i++)
+        state->buckets[2 * index + i] += subtract ? -sums[i] : sums[i];
+    return sums[0] + sums[1] + sums[2];
+}
+
+/* The same for a table of pages, most of whose places are empty. */
+static inline uint64_t use_pages(reading *state, const uint32_t pages[VKP_PAGE_COUNT],
+                                 bool subtract)
 {
     uint64_t sum = 0;
-    for (uint32_t i = 0; i < VKP_PAGE_COUNT; i++) {
-        uint32_t offset = VKP_LOAD(pages[i]);
-        const vkp_page *page = offset ? vkp_view_at(state->view, offset, sizeof *page) : NULL;
-        if (!page)
-            continue;
-        cover(state, i * VKP_PAGE_BUCKETS, (i + 1) * VKP_PAGE_BUCKETS);
-        uint64_t *buckets = state->buckets + i * VKP_PAGE_BUCKETS;
-#pragma GCC unroll 16
-        for (uint32_t bucket = 0; bucket < VKP_PAGE_BUCKETS; bucket++) {
-            uint64_t count = VKP_LOAD(page->buckets[bucket]);
-            buckets[bucket] += sign * count;
-            sum += count;
+    for (uint32_t four = 0; four < VKP_PAGE_COUNT; four += 4) {
+        pair any = load_pair(&pages[four]);
+        for (uint32_t i = four; any[0] | any[1] && i < four + 4; i++) {
+            uint32_t offset = VKP_LOAD(pages[i]);
+            const vkp_page *page = offset ? vkp_view_at(state->view, offset, sizeof *page) : NULL;
+            if (page)
+                sum += state->query->is_coarse ? use_page_by_octave(state, i, page, subtract)
+                                               : use_page(state, i, page, subtract);
         }
     }
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
     return sum;
 }
 
@@ -71,19 +116,19 @@ static void read_folded(reading *state, vkp_timing *timing)
 {
     const vkp_cell *cell = state->cell;
     state->first = state->end = 0;
-    state->calls = add_pages(state, cell->pages, 1);
+    state->calls = use_pages(state, cell->pages, false);
     const struct vkp_totals *totals = &cell->totals[state->calls & 1];
     state->totals = (struct vkp_totals){VKP_LOAD(totals->total_ns), VKP_LOAD(totals->self_ns),
                                         .through = VKP_LOAD(totals->through)};
-    *timing = (vkp_timing){
-        .calls = state->calls,
-        .total_ns = state->totals.total_ns,
-        .self_ns = state->totals.self_ns,
-        .min_ns = VKP_LOAD(cell->min_ns),
-        .max_ns = VKP_LOAD(cell->max_ns),
-        .last_ns = VKP_LOAD(cell->last_ns),
-        .last_end_ns = VKP_LOAD(cell->last_end_ns),
-    };
+    /* One by one, since clearing it all first costs more than the rest of this function. */
+    timing->calls = state->calls;
+    timing->total_ns = state->totals.total_ns;
+    timing->self_ns = state->totals.self_ns;
+    timing->min_ns = VKP_LOAD(cell->min_ns);
+    timing->max_ns = VKP_LOAD(cell->max_ns);
+    timing->last_ns = VKP_LOAD(cell->last_ns);
+    timing->last_end_ns = VKP_LOAD(cell->last_end_ns);
+    timing->window = (vkp_window){0};
     state->unfolded = state->query->pending;
     while (state->unfolded && state->unfolded->index < state->totals.through)
         state->unfolded = state->unfolded->next;
@@ -107,7 +152,7 @@ static bool subtract_mark(reading *state, vkp_mark_kind kind, vkp_timing *timing
     uint64_t taken_at = mark ? VKP_LOAD(mark->index) : 0;
     if (!mark || taken_at < index)
         return false;
-    timing->calls -= add_pages(state, mark->pages, UINT64_MAX);
+    timing->calls -= use_pages(state, mark->pages, true);
     timing->total_ns -= VKP_LOAD(mark->total_ns);
     timing->self_ns -= VKP_LOAD(mark->self_ns);
     timing->min_ns = VKP_LOAD(mark->min_ns);
@@ -125,6 +170,8 @@ static void add_unfolded(reading *state, uint64_t from_index, vkp_timing *timing
         if (at->index < from_index)
             continue;
         uint32_t bucket = vkp_bucket_of(sample->duration_ns);
+        if (state->query->is_coarse)
+            bucket = vkp_octave_of(bucket);
         cover(state, bucket, bucket + 1);
         state->buckets[bucket]++;
         timing->calls++;
@@ -166,16 +213,19 @@ static bool epoch_is_within(uint64_t epoch, uint64_t first, uint64_t end)
 static void add_history(tally *sum, const uint64_t *entries, uint64_t count)
 {
     /* Times under 134 ms have no shift, and can be added without being unpacked. */
-    uint64_t packed = 0, calls = 0, any = 0;
+    uint64_t start = count && (uintptr_t)entries % sizeof(pair), end = count - (count - start) % 2;
+    pair packed = {start ? VKP_LOAD(entries[0]) : 0, end < count ? VKP_LOAD(entries[end]) : 0};
+    pair high = packed >> 32, any = packed;
 #pragma GCC unroll 4
-    for (uint64_t i = 0; i < count; i++) {
-        uint64_t entry = VKP_LOAD(entries[i]);
-        packed += entry;
-        calls += vkp_history_calls(entry);
-        any |= entry;
+    for (uint64_t i = start; i < end; i += 2) {
+        pair two = load_pair(&entries[i]);
+        packed += two;
+        high += two >> 32;
+        any |= two;
     }
-    uint64_t total_ns = packed - (calls << 32);
-    if ((uint32_t)any >> 27) {
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    uint64_t calls = high[0] + high[1], total_ns = packed[0] + packed[1] - (calls << 32);
+    if ((uint32_t)(any[0] | any[1]) >> 27) {
         total_ns = 0;
         for (uint64_t i = 0; i < count; i++)
             total_ns += vkp_history_ns(VKP_LOAD(entries[i]));
@@ -186,14 +236,17 @@ static void add_history(tally *sum, const uint64_t *entries, uint64_t count)
 static tally sum_history(vkp_view *view, struct closed_range range)
 {
     tally sum = {0};
-    uint64_t length = range.history >> 32;
+    uint32_t length = (uint32_t)(range.history >> 32);
     const uint64_t *history = vkp_view_at(view, (uint32_t)range.history, length * sizeof *history);
     if (!history)
         return sum;
     uint64_t count = MIN(range.end - range.first, length), slot = range.end % length;
+    if (count == length)
+        slot = length;
     uint64_t wrapped = count - MIN(count, slot);
     add_history(&sum, history + slot - (count - wrapped), count - wrapped);
-    add_history(&sum, history + length - wrapped, wrapped);
+    if (wrapped)
+        add_history(&sum, history + length - wrapped, wrapped);
     return sum;
 }
 
@@ -210,7 +263,7 @@ static bool sum_window(reading *state, const vkp_window_record *window, uint64_t
     struct closed_range range = {VKP_LOAD(window->history), target_epoch, first, open.epoch / 2};
     if (range.history >> 32 && range.end > first && range.end <= end) {
         closed_sum *closed = state->closed;
-        if (memcmp(&closed->range, &range, sizeof range) != 0)
+        if (!closed->range.history || memcmp(&closed->range, &range, sizeof range) != 0)
             *closed = (closed_sum){range, sum_history(state->view, range)};
         *sum = (tally){sum->calls + closed->sum.calls, sum->total_ns + closed->sum.total_ns};
     }
@@ -271,13 +324,13 @@ static void read_frame_window(reading *state, vkp_window *window)
         if (epoch_is_within(epoch, first, end))
             sum = (tally){sum.calls + 1, sum.total_ns + at->sample.duration_ns};
     }
-    *window = (vkp_window){
-        .calls = sum.calls,
-        .total_ns = sum.total_ns,
-        .frames = (uint32_t)(end - first),
-        .ns_per_frame = (double)sum.total_ns / (double)(end - first),
-        .calls_per_frame = (double)sum.calls / (double)(end - first),
-    };
+    window->calls = sum.calls;
+    window->total_ns = sum.total_ns;
+    if (query->is_coarse)
+        return;
+    window->frames = (uint32_t)(end - first);
+    window->ns_per_frame = (double)sum.total_ns / (double)(end - first);
+    window->calls_per_frame = (double)sum.calls / (double)(end - first);
     if (earliest == query->track->first_frame) /* else they may be an earlier thread's */
         read_frame_extremes(state, earliest, end, window);
 }
@@ -316,16 +369,16 @@ static bool read_once(reading *state, vkp_timing *timing)
 {
     const vkp_cell_query *query = state->query;
     const vkp_track_copy *track = query->track;
-    vkp_timing recent;
     bool differs = !query->since_reset && track->marks[VKP_MARK_RESET];
-    bool has_recent = !differs || read_counters(state, true, query->this_thread, &recent);
+    bool has_recent = !differs || read_counters(state, true, query->this_thread, timing);
+    tally recent = differs ? (tally){timing->calls, timing->total_ns} : (tally){0};
     uint64_t calls_before = state->calls;
     if (!read_counters(state, query->since_reset, query->this_thread, timing))
         return false;
     if (differs)
         state->torn |= calls_before != state->calls;
     else
-        recent = *timing;
+        recent = (tally){timing->calls, timing->total_ns};
 
     bool in_frame;
     uint64_t through = latest_sample(state, &in_frame);
@@ -333,7 +386,7 @@ static bool read_once(reading *state, vkp_timing *timing)
     if (query->window_frames && in_frame && has_frames)
         read_frame_window(state, &timing->window);
     else if (query->window_frames && has_recent)
-        read_time_window(state, (tally){recent.calls, recent.total_ns}, &timing->window);
+        read_time_window(state, recent, &timing->window);
 
     return through > MAX(query->since_reset ? track->cleared : 0,
                          query->this_thread ? track->marks[VKP_MARK_ADOPTED] : 0);
@@ -351,32 +404,9 @@ static void trim(const reading *state, vkp_timing *timing)
         timing->min_ns = timing->max_ns = 0;
 }
 
-/* Most of a cell is its history, in which each cache miss would otherwise wait for the last. */
-static void prefetch_history(const vkp_view *view, const vkp_cell *cell)
-{
-    uint64_t place = VKP_LOAD(cell->frames.history);
-    uintptr_t start = (uintptr_t)view->header + (uint32_t)place;
-    size_t bytes = MIN(place >> 32, 2 * VKP_WINDOW_FRAMES_DEFAULT) * sizeof(uint64_t);
-    for (size_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
-        __builtin_prefetch((const void *)(start + at));
-}
-
-/* A cell's history lies far from it, and can arrive while the counters are read. */
-static void prefetch(const vkp_view *view, const vkp_cell *cell)
-{
-    uintptr_t base = (uintptr_t)view->header;
-    uintptr_t history = base + (uint32_t)VKP_LOAD(cell->frames.history);
-    for (size_t at = 0; history != base && at < VKP_WINDOW_FRAMES_DEFAULT * sizeof(uint64_t);
-         at += 64)
-        __builtin_prefetch((const void *)(history + at));
-}
-
 bool vkp_cell_read(vkp_view *view, const vkp_cell *cell, const vkp_cell_query *query,
                    vkp_timing *timing, uint64_t buckets[VKP_BUCKET_COUNT])
 {
-    prefetch(view, cell);
-    if (query->window_frames)
-        prefetch_history(view, cell);
     closed_sum closed = {0};
     for (int try = 0; try < TRIES && view->rejection == VKP_ACCEPTED; try++) {
         reading state = {

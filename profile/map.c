@@ -2,10 +2,18 @@
 
 #include <stdlib.h>
 
-static bool grow(vkp_map *map)
+static size_t size_of(const vkp_map *map)
 {
-    size_t old_size = map->entries ? (size_t)map->mask + 1 : 0;
-    size_t size = old_size ? old_size * 2 : 32;
+    return map->entries ? (size_t)map->mask + 1 : 0;
+}
+
+bool vkp_map_reserve(vkp_map *map, uint32_t count)
+{
+    size_t old_size = size_of(map), size = old_size ? old_size : 32;
+    while (size / 2 < count)
+        size *= 2;
+    if (size == old_size)
+        return true;
     vkp_map grown = {calloc(size, sizeof(vkp_map_entry)), (uint32_t)(size - 1), map->count};
     if (!grown.entries)
         return false;
@@ -20,7 +28,7 @@ static bool grow(vkp_map *map)
 
 bool vkp_map_put(vkp_map *map, uint64_t key, uint64_t value)
 {
-    if ((!map->entries || map->count > map->mask / 2) && !grow(map))
+    if (map->count >= size_of(map) / 2 && !vkp_map_reserve(map, map->count + 1))
         return false;
     vkp_map_entry *entry = vkp_map_find(map, key);
     map->count += !entry->key;

@@ -43,6 +43,9 @@ static inline uint64_t vkp_map_get(const vkp_map *map, uint64_t key)
     return map->entries ? vkp_map_find(map, key)->value : 0;
 }
 
+/* Makes room for so many keys in all, in one step. False when out of memory. */
+bool vkp_map_reserve(vkp_map *map, uint32_t count);
+
 /* Adds or replaces. False when out of memory, with the map as it was. */
 bool vkp_map_put(vkp_map *map, uint64_t key, uint64_t value);
 

@@ -109,8 +109,12 @@ bool vkp_name_is_valid(const char *text, size_t length, bool is_section)
 {
     if (!length || length > VKP_NAME_MAX)
         return false;
+    /* Most names are made of these alone. */
+    size_t at = 0;
+    while (at < length && text[at] >= '0' && text[at] <= '~' && text[at] != '\\')
+        at++;
     bool escaped = false;
-    for (size_t at = 0, bytes; at < length; at += bytes) {
+    for (size_t bytes; at < length; at += bytes) {
         bytes = printable_length(text + at, length - at);
         if (!bytes || (is_section && text[at] == '/' && !escaped))
             return false;

@@ -103,6 +103,8 @@ typedef struct vkp_profile {
     uint64_t taken_unix_ns;
     uint64_t taken_ns; /* CLOCK_MONOTONIC */
     vkp_app *apps;
+    /* Sections' histograms count octaves (timing.h), and their windows have only calls and time. */
+    bool is_coarse;
     uint32_t rejected[VKP_REJECTION_COUNT]; /* in this reading */
     vkp_arena arena;                        /* holds all but the trees */
 } vkp_profile;

@@ -16,6 +16,7 @@ typedef struct vkp_read_options {
     bool with_trace;     /* also each thread's and queue's latest samples */
     bool final_gauges;   /* ended processes keep the windows and gauges that they ended with */
     bool since_reset;    /* timings start at the program's last reset, so they can fall */
+    bool is_coarse;      /* only what the text formats of /metrics need; see vkp_profile */
     uint32_t only_track; /* if not zero, only the timings of the thread that has this track now */
 } vkp_read_options;
 

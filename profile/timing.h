@@ -29,6 +29,12 @@ static inline uint32_t vkp_bucket_of(uint64_t duration_ns)
     return bucket < 0 ? 0 : (uint32_t)bucket;
 }
 
+/* Octave N sums the eight buckets that end with bucket 8N, at a power of two. */
+static inline uint32_t vkp_octave_of(uint32_t bucket)
+{
+    return (bucket + 7) / 8;
+}
+
 /* The longest duration that a bucket holds. */
 double vkp_bucket_limit_seconds(uint32_t bucket);
 

@@ -7,7 +7,10 @@
 #include <sys/param.h>
 
 enum {
-    LARGE_SEGMENT_NODES = 2048
+    LARGE_SEGMENT_NODES = 2048,
+    TYPICAL_NODE_BYTES = 2048,
+    PAGES_TO_FOUR_SECONDS = 16,
+    CACHE_LINE_BYTES = 64
 };
 
 /* The state of one pass over a segment. */
@@ -178,6 +181,7 @@ static void read_cell(pass *state, const vkp_cell *cell, uint32_t offset, vkp_tr
         .now_ns = state->now_ns,
         .window_frames = state->window_frames,
         .since_reset = state->options->since_reset,
+        .is_coarse = state->options->is_coarse && vkp_families[node->family].has_sections,
         .this_thread = state->options->only_track,
     };
     vkp_timing timing;
@@ -232,6 +236,14 @@ static void read_values(pass *state, const vkp_node_record *record, uint32_t cou
     vkp_tree_add_values(tree, node, values, count);
 }
 
+/* Names are short and padded, and memcpy would take longer to start than this does to finish. */
+static const char *copy_words(char *to, const char *from, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at += sizeof(uint64_t))
+        memcpy(to + at, &(uint64_t){VKP_LOAD(*(const uint64_t *)(from + at))}, sizeof(uint64_t));
+    return to;
+}
+
 /* Finds or makes the tree's node for a record that is no root, and moves `*end` past the record. */
 static vkp_node *read_node(pass *state, uint32_t offset, vkp_tree *tree, vkp_node *parent,
                            size_t *end)
@@ -244,11 +256,11 @@ static vkp_node *read_node(pass *state, uint32_t offset, vkp_tree *tree, vkp_nod
     size_t blob_offset = vkp_node_blob_offset(value_count, length);
     *end = offset + blob_offset + blob_bytes;
 
-    char name[VKP_NAME_MAX];
-    if (!parent || parent->depth >= vkp_family_depth(parent->family) || length > sizeof name ||
+    char name[VKP_NAME_MAX + 1];
+    if (!parent || parent->depth >= vkp_family_depth(parent->family) || length > VKP_NAME_MAX ||
         !vkp_view_at(view, offset, blob_offset + blob_bytes) ||
-        !vkp_name_is_valid(memcpy(name, start + vkp_node_name_offset(value_count), length), length,
-                           vkp_is_section_depth(parent->family, parent->depth + 1))) {
+        !vkp_name_is_valid(copy_words(name, start + vkp_node_name_offset(value_count), length),
+                           length, vkp_is_section_depth(parent->family, parent->depth + 1))) {
         view->rejection = VKP_REJECTED_CORRUPT;
         return NULL;
     }
@@ -267,12 +279,51 @@ static void give_back_pages(const vkp_view *view)
         madvise((void *)view->header, view->mapped_bytes, MADV_DONTNEED);
 }
 
+static inline void prefetch(const vkp_view *view, size_t offset, size_t bytes)
+{
+#pragma GCC unroll 16
+    for (size_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)view->header + offset + at, 0, 0);
+}
+
+/* The record at an offset, or NULL; whether that is a fault is found out when it is read. */
+static const void *peek(const vkp_view *view, uint32_t offset, size_t bytes)
+{
+    vkp_view trial = *view;
+    return vkp_view_at(&trial, offset, bytes);
+}
+
+/*
+ * A segment is not in our cache, and a cell's parts lie far apart. Waiting for each in turn would
+ * take longer than all the reading does, so the next node's are asked for together.
+ */
+static void prefetch_next(const pass *state, const vkp_node_record *record)
+{
+    const vkp_view *view = state->view;
+    const vkp_node_record *next = peek(view, VKP_LOAD(record->next), sizeof *next);
+    if (!next)
+        return;
+    const size_t node_bytes = CACHE_LINE_BYTES + sizeof(vkp_cell);
+    prefetch(view, VKP_LOAD(next->next) + 2 * node_bytes, node_bytes);
+    const vkp_cell *cell = peek(view, VKP_LOAD(next->first_cell), sizeof *cell);
+    if (!cell)
+        return;
+#pragma GCC unroll 16
+    for (int i = 0; i < PAGES_TO_FOUR_SECONDS; i++)
+        prefetch(view, VKP_LOAD(cell->pages[i]), sizeof(vkp_page));
+    uint32_t history = (uint32_t)VKP_LOAD(cell->frames.history);
+    if (history && state->window_frames)
+        prefetch(view, history, VKP_WINDOW_FRAMES_DEFAULT * sizeof(uint64_t));
+}
+
 /* The caller frees the index. */
 static vkp_node_index read_nodes(pass *state, vkp_tree *tree)
 {
     vkp_node **nodes = NULL;
     size_t count = 0, capacity = 0, end = 0;
     uint32_t offset = VKP_LOAD(state->view->header->first_node);
+    size_t used_bytes = MIN(VKP_LOAD(state->view->header->used_bytes), state->view->mapped_bytes);
+    vkp_map_reserve(&tree->nodes_by_key, (uint32_t)(used_bytes / TYPICAL_NODE_BYTES));
     for (const vkp_node_record *record;
          is_sound(state) && (record = vkp_view_follow(state->view, offset, sizeof *record, &end));
          offset = VKP_LOAD(record->next)) {
@@ -282,6 +333,7 @@ static vkp_node_index read_nodes(pass *state, vkp_tree *tree)
                 break;
             nodes = grown;
         }
+        prefetch_next(state, record);
         uint32_t parent = VKP_LOAD(record->parent_index);
         vkp_node *node =
             count < VKP_FAMILY_COUNT
@@ -329,6 +381,7 @@ bool vkp_view_read(vkp_view *view, const vkp_read_options *options, vkp_profile 
     const vkp_segment_header *header = view->header;
     pass state = begin_pass(view, options);
     uint64_t elapsed_ns = state.now_ns - MIN(state.now_ns, header->started_ns);
+    profile->is_coarse = options->is_coarse;
     app->running_count += view->running;
     app->elapsed_ns += view->is_archive ? header->archived_elapsed_ns : elapsed_ns;
     app->active_unix_ns = MAX(app->active_unix_ns, header->started_unix_ns + elapsed_ns);

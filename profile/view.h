@@ -86,6 +86,7 @@ typedef struct vkp_cell_query {
     uint64_t now_ns;
     uint32_t window_frames; /* zero for no window at all */
     bool since_reset;
+    bool is_coarse;
     bool this_thread; /* leave out the threads that had the track before */
 } vkp_cell_query;
 

@@ -1,5 +1,6 @@
 #include "exporter/formats/exposition.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,7 +91,15 @@ static void list_children(walk *state, const vkp_node *parent, uint32_t levels, 
 static int by_key(const void *left, const void *right)
 {
     const keyed_row *a = left, *b = right;
-    return memcmp(a->key, b->key, MIN(a->key_bytes, b->key_bytes) + 1);
+    /* The arena pads each key with zeroes to a whole word. */
+    for (size_t at = 0; at <= MIN(a->key_bytes, b->key_bytes); at += sizeof(uint64_t)) {
+        uint64_t a_word, b_word;
+        memcpy(&a_word, a->key + at, sizeof a_word);
+        memcpy(&b_word, b->key + at, sizeof b_word);
+        if (a_word != b_word)
+            return be64toh(a_word) < be64toh(b_word) ? -1 : 1;
+    }
+    return 0;
 }
 
 static const vkp_node *root_of(walk *state, const vkp_app *app)
@@ -159,17 +168,34 @@ static void list_source(walk *state, const vkp_source *source)
         list_app(state, app);
 }
 
-static void count_below(const vkp_histogram *histogram, const vkp_boundary *boundaries,
-                        uint64_t below[VKP_BOUNDARY_COUNT])
+static void count_below(const vkp_histogram *histogram, bool is_coarse,
+                        const vkp_boundary *boundaries, uint64_t below[VKP_BOUNDARY_COUNT])
 {
     uint64_t sum = 0;
     int at = 0;
     for (int i = 0; i < VKP_BOUNDARY_COUNT; i++) {
-        int last = boundaries[i].native_bucket - VKP_BUCKET_NATIVE_OFFSET - (int)histogram->first;
+        uint32_t bucket = (uint32_t)(boundaries[i].native_bucket - VKP_BUCKET_NATIVE_OFFSET);
+        int last = (int)(is_coarse ? vkp_octave_of(bucket) : bucket) - (int)histogram->first;
         for (; at <= last && at < (int)histogram->length; at++)
             sum += histogram->counts[at];
         below[i] = sum;
     }
+}
+
+/* Sorted rows lie all over the tree, and each of three steps would wait for memory. */
+static void prefetch_rows(const keyed_row *rows, size_t left)
+{
+    if (left <= 12)
+        return;
+    __builtin_prefetch(&rows[12].row.node->timing);
+    __builtin_prefetch(rows[8].row.labels);
+    const vkp_timing *timing = rows[8].row.node->timing;
+    if (timing) {
+        __builtin_prefetch(timing);
+        __builtin_prefetch(&timing->window);
+    }
+    if ((timing = rows[4].row.node->timing))
+        __builtin_prefetch(timing->histogram.counts);
 }
 
 /* Returns how many series it wrote. */
@@ -177,8 +203,9 @@ static uint64_t write_metric(vkp_buffer *out, const walk *state, const vkp_metri
 {
     const vkp_encoder *encoder = state->encoder;
     const keyed_row *rows = (const keyed_row *)state->listing.rows.data;
-    size_t written = 0, begun = 0;
-    for (size_t i = 0; i < state->listing.rows.length / sizeof *rows; i++) {
+    size_t written = 0, begun = 0, count = state->listing.rows.length / sizeof *rows;
+    for (size_t i = 0; i < count; i++) {
+        prefetch_rows(rows + i, count - i);
         const vkp_row *row = &rows[i].row;
         uint64_t value = 0, below[VKP_BOUNDARY_COUNT];
         if (metric->read ? !metric->read(row->node, metric->index, &value) : !row->node->timing)
@@ -188,7 +215,9 @@ static uint64_t write_metric(vkp_buffer *out, const walk *state, const vkp_metri
         if (metric->read) {
             encoder->add_value(out, metric, row, value);
         } else {
-            count_below(&row->node->timing->histogram, metric->boundaries, below);
+            bool is_coarse =
+                state->profile->is_coarse && vkp_families[row->node->family].has_sections;
+            count_below(&row->node->timing->histogram, is_coarse, metric->boundaries, below);
             encoder->add_histogram(out, metric, row, below);
         }
     }

@@ -5,34 +5,59 @@
 #include "exporter/formats/exposition.h"
 
 enum {
-    LINE_EXTRA_BYTES = 96 /* a line's suffix, `le`, punctuation and number */
+    LINE_EXTRA_BYTES = 128, /* a line's suffix, `le`, punctuation and number, and the overshoot */
+    PIECE_BYTES = 32,
+    PREFETCH_AHEAD_BYTES = 4096
 };
+
+/* Writes the last `count` digits of a number. */
+static inline char *put_digits(char *at, uint64_t value, int count)
+{
+    for (char *digit = at + count; digit > at; value /= 10)
+        *--digit = (char)('0' + value % 10);
+    return at + count;
+}
 
 static inline char *put_integer(char *at, uint64_t value)
 {
-    int digits = 1;
-    for (uint64_t power = 10; digits < 20 && value >= power; power *= 10)
-        digits++;
-    for (char *digit = at + digits; digit > at; value /= 10)
-        *--digit = (char)('0' + value % 10);
-    return at + digits;
+    int count = 1;
+    for (uint64_t power = 10; count < 20 && value >= power; power *= 10)
+        count++;
+    return put_digits(at, value, count);
 }
 
 /* Writes a number and ends the line. */
 static inline char *put_scaled(char *at, uint64_t value, vkp_scale scale)
 {
-    uint64_t one = scale == VKP_NANO ? 1000000000 : scale == VKP_PICO ? 1000000000000 : 1;
-    at = put_integer(at, value / one);
-    if (value % one) {
-        /* The leading 1 keeps the zeroes after it, and gives its place to the point. */
-        char *point = at;
-        at = put_integer(at, one + value % one);
-        *point = '.';
+    /* Division by a constant is a multiplication. */
+    uint64_t whole = scale == VKP_NANO   ? value / 1000000000
+                     : scale == VKP_PICO ? value / 1000000000000
+                                         : value;
+    at = put_integer(at, whole);
+    if (scale != VKP_WHOLE) {
+        *at = '.';
+        at = put_digits(at + 1, value, (int)scale);
         while (at[-1] == '0')
             at--;
+        at -= at[-1] == '.';
     }
-    *at++ = '\n';
-    return at;
+    *at = '\n';
+    return at + 1;
+}
+
+/* Copies in whole pieces, with no call, and so reads and writes up to a piece too far. */
+static inline char *put_pieces(char *at, const char *from, size_t bytes)
+{
+    for (size_t done = 0; done < bytes; done += PIECE_BYTES)
+        memcpy(at + done, from + done, PIECE_BYTES);
+    return at + bytes;
+}
+
+/* A large body is not in the cache, and each store that misses holds up all that follow. */
+static inline void prefetch_for_line(const char *at)
+{
+    __builtin_prefetch(at + PREFETCH_AHEAD_BYTES, 1);
+    __builtin_prefetch(at + PREFETCH_AHEAD_BYTES + 64, 1);
 }
 
 /* Each label ends in a comma. Names are printable, so they hold no line end to escape. */
@@ -50,8 +75,9 @@ static void add_label(vkp_buffer *out, const char *name, const char *value, size
     vkp_buffer_commit(out, mempcpy(at, "\",", 2));
 }
 
-static char *put_labels(char *at, const vkp_row *row)
+static inline char *put_labels(char *at, const vkp_row *row)
 {
+    prefetch_for_line(at);
     if (row->labels_bytes) {
         *at++ = '{';
         at = mempcpy(at, row->labels, row->labels_bytes);
@@ -85,13 +111,22 @@ static void add_histogram(vkp_buffer *out, const vkp_metric *metric, const vkp_r
     char *at = mempcpy(mempcpy(start, metric->name, name_bytes), "_bucket{", 8);
     at = mempcpy(mempcpy(at, row->labels, row->labels_bytes), "le=\"", 4);
     size_t shared_bytes = (size_t)(at - start);
+    const vkp_boundary *boundaries = metric->boundaries;
+    char ending[PIECE_BYTES] = "\"} 0\n"; /* has room for twenty digits */
+    size_t ending_bytes = 5;
+    uint64_t count = 0;
     for (int i = 0; i < VKP_BOUNDARY_COUNT; i++) {
-        const vkp_boundary *boundary = &metric->boundaries[i];
+        /* And most end as the one before did. */
+        if (below[i] != count)
+            ending_bytes = (size_t)(put_scaled(ending + 3, count = below[i], VKP_WHOLE) - ending);
+        prefetch_for_line(at);
+        const vkp_boundary *boundary = &boundaries[i];
         memcpy(at, boundary->seconds, sizeof boundary->seconds);
-        at = put_integer(mempcpy(at + boundary->length, "\"} ", 3), below[i]);
-        *at++ = '\n';
-        at = mempcpy(at, start, shared_bytes);
+        at += boundary->length;
+        memcpy(at, ending, sizeof ending);
+        at = put_pieces(at + ending_bytes, start, shared_bytes);
     }
+    prefetch_for_line(at);
     at = put_scaled(mempcpy(at, "+Inf\"} ", 7), timing->calls, VKP_WHOLE);
 
     at = put_labels(mempcpy(mempcpy(at, metric->name, name_bytes), "_sum", 4), row);

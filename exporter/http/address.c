@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -70,6 +71,8 @@ static int listen_at(vkp_listener *listener, const struct addrinfo *at)
     setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
     if (at->ai_family == AF_INET6)
         setsockopt(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
+    /* Else the kernel copies megabytes ahead of each client, into pages that have gone cold. */
+    setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){256 << 10}, sizeof(int));
     if (!bind(descriptor, at->ai_addr, at->ai_addrlen) && !listen(descriptor, SOMAXCONN) &&
         describe(listener))
         return 0;

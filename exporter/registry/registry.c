@@ -35,6 +35,7 @@ static vkp_profile *read_source(const vkp_registry_options *source, unsigned nee
     vkp_read_options options = source->reading;
     options.with_threads = needs & VKP_NEEDS_THREADS;
     options.with_trace = needs & VKP_NEEDS_TRACE;
+    options.is_coarse = needs & VKP_NEEDS_LESS;
     for (int tries = 1;; tries++) {
         vkp_profile *profile =
             source->read ? source->read(&options)

@@ -25,7 +25,8 @@ typedef struct vkp_registry_options {
 enum {
     VKP_NEEDS_THREADS = 1,
     VKP_NEEDS_LIMITS = 2, /* it becomes series in somebody's database */
-    VKP_NEEDS_TRACE = 4   /* never with limits: events point into the trees as they were read */
+    VKP_NEEDS_TRACE = 4,  /* never with limits: events point into the trees as they were read */
+    VKP_NEEDS_LESS = 8    /* a coarse profile will do */
 };
 
 typedef struct vkp_registry vkp_registry;

@@ -32,7 +32,8 @@ static void read_and_write(vkp_file *file, uint32_t choices)
     vkp_read_options options = {.with_threads = choices & 1,
                                 .with_trace = choices & 1,
                                 .final_gauges = choices & 2,
-                                .since_reset = choices & 4};
+                                .since_reset = choices & 4,
+                                .is_coarse = choices >> 25 & 1};
     vkp_profile *profile = vkp_profile_create();
     vkp_view_active_unix_ns(&file->view);
     vkp_app *app = profile ? vkp_files_read_app(&file, 1, &options, profile) : NULL;

@@ -20,3 +20,11 @@ vkp_test(
         "//tests/unit/cpu:fake_clock",
     ],
 )
+
+vkp_test(
+    name = "coarse_test",
+    deps = [
+        "//exporter/formats",
+        "//tests/unit/cpu:fake_clock",
+    ],
+)

@@ -86,6 +86,9 @@ static void each_fixed_boundary_is_written_as_its_native_buckets_limit(void **st
         for (int k = 0; at && k < VKP_BOUNDARY_COUNT; k++) {
             uint32_t bucket = (uint32_t)(at[k].native_bucket - VKP_BUCKET_NATIVE_OFFSET);
             assert_true(strtod(at[k].seconds, NULL) == vkp_bucket_limit_seconds(bucket));
+            /* Sections are read by octaves. */
+            assert_true(!vkp_families[vkp_metrics[i].source->family].has_sections ||
+                        bucket % 8 == 0);
             assert_true(!k || at[k - 1].native_bucket < at[k].native_bucket);
         }
     }

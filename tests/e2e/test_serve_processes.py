@@ -201,6 +201,27 @@ def test_apps_past_the_limit_on_all_go_to_other_and_no_counter_falls():
     assert metrics.sum("vkpulse_exporter_limited_names", limit="total") > 0
 
 
+def test_when_apps_expire_other_keeps_its_counts_and_newcomers_get_the_room(segments):
+    def start(app, calls):
+        before = set(segments.glob("*/*"))
+        run(SCRIPTED, "names", "s", calls, env={"VKPULSE_APP": app})
+        [folder] = set(segments.glob("*/*")) - before
+        return folder
+
+    folders = {app: start(app, 30) for app in ("old", "partly", "late", "later")}
+    with serve("--max-total-series", 2500) as server:
+        before = server.metrics()
+        assert before.by("app", CALLS) == {"old": 30, "partly": 30, "(other)": 60}
+        assert before.sum(CALLS, app="partly", section="(other)") > 0
+        for app in ("old", "late"):
+            shutil.rmtree(folders[app])
+        start("new", 3)
+        after = server.metrics()
+    assert all(("app", "old") in series for series in fallen(counters(before), counters(after)))
+    assert after.by("app", CALLS) == {"new": 3, "partly": 30, "(other)": 60}
+    assert after.by("section", CALLS, app="new") == {"s0": 1, "s1": 1, "s2": 1}
+
+
 def test_the_exporters_own_numbers_are_true():
     run(VKPULSE, "run", "--no-serve", SCRIPTED, "frames", 1)
     with serve() as server:

@@ -68,12 +68,14 @@ vkp_library(
         "publish.c",
         "ring.c",
         "segment.c",
+        "tidy.c",
     ],
     hdrs = [
         "archive.h",
         "publish.h",
         "ring.h",
         "segment.h",
+        "tidy.h",
     ],
     visibility = [
         "//collectors:__subpackages__",

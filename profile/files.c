@@ -42,16 +42,17 @@ static bool map_file(vkp_file *file, int descriptor, uid_t owner)
         view->rejection = VKP_REJECTED_NOT_A_FILE;
     else if (status.st_uid != owner)
         view->rejection = VKP_REJECTED_WRONG_OWNER;
-    else if (!status.st_size)
+    else if ((size_t)status.st_size <= file->start)
         view->rejection = VKP_REJECTED_TRUNCATED;
     else if (status.st_size > VKP_SEGMENT_MAX_BYTES)
         view->rejection = VKP_REJECTED_FOREIGN;
     if (view->rejection != VKP_ACCEPTED)
         return true;
 
-    file->bytes = (size_t)status.st_size;
+    file->bytes = (size_t)status.st_size - file->start;
     view->mapped_bytes = view->running ? VKP_SEGMENT_MAX_BYTES : file->bytes;
-    void *mapping = mmap(NULL, view->mapped_bytes, PROT_READ, MAP_SHARED, descriptor, 0);
+    void *mapping =
+        mmap(NULL, view->mapped_bytes, PROT_READ, MAP_SHARED, descriptor, (off_t)file->start);
     if (mapping == MAP_FAILED) {
         view->rejection = VKP_REJECTED_UNREADABLE;
         return errno != ENOMEM;
@@ -62,7 +63,7 @@ static bool map_file(vkp_file *file, int descriptor, uid_t owner)
     return true;
 }
 
-static vkp_file *append(vkp_files *files)
+static vkp_file *append(vkp_files *files, uint64_t id)
 {
     if (files->count == files->capacity) {
         size_t capacity = 2 * files->capacity + 16;
@@ -73,9 +74,34 @@ static vkp_file *append(vkp_files *files)
         files->capacity = capacity;
     }
     vkp_file *file = calloc(1, sizeof *file);
-    if (file)
-        files->items[files->count++] = file;
-    return file;
+    if (!file)
+        return NULL;
+    *file = (vkp_file){.id = id, .view = {.is_archive = !id, .rejection = VKP_ACCEPTED}};
+    return files->items[files->count++] = file;
+}
+
+/* Maps a file, and any further parts as files of their own. False when out of memory. */
+static bool map_parts(vkp_files *files, vkp_file *file, int descriptor, uid_t owner)
+{
+    while (map_file(file, descriptor, owner)) {
+        vkp_view *view = &file->view;
+        if (files->for_tidying && view->header)
+            madvise((void *)view->header, view->mapped_bytes, MADV_DONTFORK);
+        bool may_go_on = view->is_archive && view->rejection == VKP_ACCEPTED;
+        size_t step = may_go_on ? VKP_LOAD(view->header->next_part) : 0, start = file->start + step;
+        if (step % VKP_PART_ALIGNMENT)
+            view->rejection = VKP_REJECTED_CORRUPT;
+        if (!step || view->rejection != VKP_ACCEPTED)
+            return true;
+        if (files->count >= files->limit) {
+            files->left_out++;
+            return true;
+        }
+        if (!(file = append(files, 0)))
+            return false;
+        file->start = start;
+    }
+    return false;
 }
 
 /* Adds nothing if the file does not exist. */
@@ -86,21 +112,18 @@ static bool add_file(vkp_files *files, int folder, const char *name, uint64_t id
     if (error == ENOENT || vkp_is_shortage(error))
         return error == ENOENT;
 
-    vkp_file *file = append(files);
-    if (file) {
-        file->id = id;
-        file->view.is_archive = !id;
-        file->view.rejection = !error                             ? VKP_ACCEPTED
-                               : error == ELOOP || error == ENXIO ? VKP_REJECTED_NOT_A_FILE
-                                                                  : VKP_REJECTED_UNREADABLE;
-    }
-    if (error)
+    vkp_file *file = append(files, id);
+    if (error) {
+        if (file)
+            file->view.rejection = error == ELOOP || error == ENXIO ? VKP_REJECTED_NOT_A_FILE
+                                                                    : VKP_REJECTED_UNREADABLE;
         return file;
+    }
     /* Before the size: once a process has ended, its file no longer grows. */
     if (file)
         file->view.running = id && vkp_file_is_held(descriptor);
-    bool mapped =
-        file && ((file->view.running && files->only_ended) || map_file(file, descriptor, owner));
+    bool mapped = file && ((file->view.running && files->for_tidying) ||
+                           map_parts(files, file, descriptor, owner));
     close(descriptor);
     if (!mapped)
         errno = ENOMEM;

@@ -14,8 +14,9 @@
 
 typedef struct vkp_file {
     vkp_view view; /* its header is NULL if the file was rejected or left unseen */
-    uint64_t id;   /* zero for an archive */
-    size_t bytes;
+    uint64_t id;   /* zero for a part of an archive */
+    size_t start;  /* of such a part */
+    size_t bytes;  /* from there to the file's end */
     vkp_identity identity;
     bool archived; /* the archive has its numbers */
     volatile sig_atomic_t ended_too_soon;
@@ -27,7 +28,8 @@ typedef struct vkp_files {
     size_t capacity;
     size_t limit; /* files beyond it are only counted, in `left_out` */
     size_t left_out;
-    bool only_ended; /* running processes' segments are listed, but not mapped */
+    /* Running processes' segments are listed but not mapped, and no forked child gets a mapping. */
+    bool for_tidying;
 } vkp_files;
 
 /*

@@ -3,7 +3,8 @@
  *
  *   FOLDER/UID/APP/ID.segment   a process; it is running while it holds a lock on the file
  *   FOLDER/UID/APP/archive      the sum of the app's folded segments
- *   FOLDER/UID/ID.run           locked by a `vkpulse run` whose segments must stay unfolded
+ *   FOLDER/UID/APP/N.try        a process has begun chores that are not done yet; see tidy.h
+ *   FOLDER/UID/ID.run           locked by a `vkpulse run` whose numbers must stay apart
  *
  * APP is a hash of the app's name and labels.
  */
@@ -66,7 +67,7 @@ bool vkp_is_owner_name(const char *name);
 DIR *vkp_folder_entries(int folder);
 
 /*
- * Starts a run: its descendants' segments stay unfolded until vkp_folder_end_run, or until this
+ * Starts a run: its descendants' numbers stay apart until vkp_folder_end_run, or until this
  * process ends. Returns a descriptor, or -1 with errno set.
  */
 int vkp_folder_begin_run(const vkp_folder *folder, uint64_t *run_id);

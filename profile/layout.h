@@ -1,8 +1,8 @@
 /*
- * The layout of a segment, which an archive shares.
+ * The layout of a segment. An archive is one or more parts in a row, each laid out as a segment.
  *
  * Records are appended, never move and are never freed. They refer to each other by offset from the
- * start of the file, with zero for none.
+ * start of the segment, with zero for none.
  *
  * Nodes form the tree of families.h. A track is one writer of timed samples: a thread or a queue.
  * It appends them to its ring, and folds them in batches into its own cell on each node. A reader
@@ -33,6 +33,8 @@
 /* Rises with any change to this file or to the families, once the one before has been released. */
 #define VKP_SEGMENT_VERSION 1
 #define VKP_SEGMENT_MAX_BYTES (UINT32_C(128) << 20)
+
+#define VKP_PART_ALIGNMENT (UINT32_C(64) << 10) /* so that any size of page can map one */
 
 #define VKP_RUN_MAX 4
 #define VKP_FIRST_RING_SAMPLES 256
@@ -71,7 +73,7 @@ typedef struct vkp_segment_header {
     uint64_t started_ns; /* the same moment on CLOCK_MONOTONIC */
     uint64_t active_ns;  /* a sign of life; samples are others */
     uint64_t archived_elapsed_ns;
-    uint32_t absorbed; /* an archive's: the ids of segments in it that may still exist */
+    uint32_t absorbed; /* a first part's: the ids of archived segments that may still exist */
     uint32_t absorbed_count;
     uint32_t pid;
     uint32_t first_node; /* the roots come first, in the order of the families */
@@ -81,6 +83,7 @@ typedef struct vkp_segment_header {
     uint32_t long_rings;
     vkp_frame_clock frames; /* for every track that has none of its own */
     vkp_identity identity;
+    uint32_t next_part; /* an archive's: how far on in the file its next part starts, or zero */
 } vkp_segment_header;
 
 /* Followed by its name with a zero byte, and then by its blob, each padded to 8 bytes. */

@@ -42,7 +42,8 @@ static int reserve(vkp_segment *segment, size_t least_bytes)
 
     /* Passing RLIMIT_FSIZE would kill the program with SIGXFSZ. */
     struct rlimit limit;
-    if (least_bytes > bytes || getrlimit(RLIMIT_FSIZE, &limit) || bytes > limit.rlim_cur)
+    if (least_bytes > bytes || getrlimit(RLIMIT_FSIZE, &limit) ||
+        segment->start + bytes > MIN(limit.rlim_cur, VKP_SEGMENT_MAX_BYTES))
         return EFBIG;
     if (!still_has_file(segment))
         return EBADF;
@@ -50,7 +51,7 @@ static int reserve(vkp_segment *segment, size_t least_bytes)
         return ENOSPC;
     int error;
     do {
-        error = posix_fallocate(segment->descriptor, segment->reserved_bytes,
+        error = posix_fallocate(segment->descriptor, segment->start + segment->reserved_bytes,
                                 (off_t)(bytes - segment->reserved_bytes));
     } while (error == EINTR);
     if (!error)
@@ -166,11 +167,12 @@ static int map_file(vkp_segment *segment)
         return errno;
     segment->device = status.st_dev;
     segment->inode = status.st_ino;
+    segment->start = (uint32_t)roundup(status.st_size, VKP_PART_ALIGNMENT);
     int error = reserve(segment, SMALLEST_CHUNK_BYTES);
     if (error)
         return error;
     void *mapping = mmap(NULL, VKP_SEGMENT_MAX_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
-                         segment->descriptor, 0);
+                         segment->descriptor, segment->start);
     if (mapping == MAP_FAILED)
         return errno;
     madvise(mapping, VKP_SEGMENT_MAX_BYTES, MADV_DONTDUMP);

@@ -18,6 +18,7 @@ typedef struct vkp_segment {
     int descriptor;
     dev_t device;
     ino_t inode;
+    uint32_t start; /* in the file */
     pthread_mutex_t allocating;
     uint32_t reserved_bytes;
     bool may_fill_folder; /* an archive may, since it makes more room than it takes */
@@ -29,8 +30,8 @@ typedef struct vkp_segment {
 } vkp_segment;
 
 /*
- * Makes a segment, with its header and roots, in an empty file. It takes over the descriptor, also
- * when it fails with errno set.
+ * Makes a segment, with its header and roots, at the end of a file. It takes over the descriptor,
+ * also when it fails with errno set.
  */
 bool vkp_segment_init(vkp_segment *segment, int descriptor, const vkp_identity *identity);
 void vkp_segment_finish(vkp_segment *segment);

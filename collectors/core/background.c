@@ -73,18 +73,17 @@ static void *work(void *unused)
     return unused;
 }
 
-static void start_thread(void)
+int vkp_thread_start(void *(*function)(void *), void *argument)
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, work, NULL);
+    int error = pthread_create(&thread, NULL, function, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (error)
-        VKP_WARN_ONCE("cannot start a thread: %s; results may arrive late", strerror(error));
-    else
+    if (!error)
         pthread_detach(thread);
+    return error;
 }
 
 void vkp_job_wake(vkp_job *job)
@@ -103,8 +102,9 @@ void vkp_job_wake(vkp_job *job)
         VKP_STORE(job->listed_in, generation);
     }
     schedule(job);
-    if (!background.started)
-        start_thread();
+    int error = background.started ? 0 : vkp_thread_start(work, NULL);
+    if (error)
+        VKP_WARN_ONCE("cannot start a thread: %s; results may arrive late", strerror(error));
     background.started = true;
     pthread_cond_signal(&background.woken);
     pthread_mutex_unlock(&background.lock);

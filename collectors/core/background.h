@@ -26,4 +26,7 @@ typedef struct vkp_job {
  */
 void vkp_job_wake(vkp_job *job);
 
+/* Starts a detached thread that takes none of the program's signals. Returns zero or an errno. */
+int vkp_thread_start(void *(*function)(void *), void *argument);
+
 #endif

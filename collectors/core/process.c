@@ -1,6 +1,7 @@
 #include "collectors/core/process.h"
 
 #include "collectors/core/nodes.h"
+#include "collectors/core/tidier.h"
 #include "profile/publish.h"
 
 #include <assert.h>
@@ -128,13 +129,16 @@ static bool make_segment(vkp_segment *segment)
 
     /* The first section may be on a thread with a small stack. */
     static vkp_folder folder;
+    static vkp_chores chores;
     bool opened = vkp_folder_open(&folder);
-    bool published = opened && vkp_segment_publish(segment, &folder, &identity, runs);
+    bool published = opened && vkp_segment_publish(segment, &folder, &identity, runs, &chores);
     if (!published)
         VKP_WARN_ONCE("cannot use the segment folder %s: %m; no exporter will see this process",
                       folder.path);
     if (opened)
         close(folder.descriptor);
+    if (published && chores.app_folder >= 0)
+        vkp_tidier_start(&chores);
     return published || vkp_segment_init(segment, memfd_create("vkpulse", MFD_CLOEXEC), &identity);
 }
 

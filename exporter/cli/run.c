@@ -30,7 +30,7 @@ typedef struct run {
     char folder_path[PATH_MAX]; /* absolute, since the program may change its working folder */
     const char *folder_paths[1];
     uint64_t id;
-    int hold; /* keeps the run's segments unfolded; -1 if there is no usable folder */
+    int hold; /* keeps the run's numbers apart; -1 if there is no usable folder */
     vkp_registry *registry;
     vkp_warm_up warm_up;
 } run;

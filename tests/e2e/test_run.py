@@ -46,6 +46,14 @@ def test_a_report_holds_the_programs_children_and_nothing_else(tmp_path):
         assert server.metrics().by("section", CALLS) == {"earlier": 1, "beside": 1, "own": 15}
 
 
+def test_a_long_run_keeps_few_files_and_reports_every_child(tmp_path, segments):
+    run(SCRIPTED, "count", "earlier", 1)
+    children = (f"for i in $(seq 200); do {SCRIPTED} count own 5; done; "
+                f"find {segments} -type f | wc -l")
+    files = run(*RUN, "--report", tmp_path / "r.prom", "--", "sh", "-c", children).stdout
+    assert calls(tmp_path / "r.prom") == {"own": 1000} and int(files) < 40
+
+
 def test_it_says_when_there_are_too_many_segments_to_report_on(segments):
     app = segments / str(os.geteuid()) / f"{1:016x}"
     app.mkdir(parents=True, mode=0o700)

@@ -9,6 +9,7 @@ import signal
 import struct
 import subprocess
 import threading
+from pathlib import Path
 
 from harness import VKPULSE, Metrics, eventually, run, started
 from servers import CALLS, SCRIPTED, scripted, serve
@@ -106,6 +107,23 @@ def test_with_no_exporter_dead_segments_do_not_pile_up(segments):
     assert len(list(segments.glob("*/*/*"))) <= 20
     with serve() as server:
         assert server.metrics().sum(CALLS) == 300
+
+
+def test_a_large_predecessor_is_folded_on_another_thread(segments):
+    def faults_of_main_thread():
+        with scripted("count", "s", 1) as program:
+            stat = Path(f"/proc/{program.pid}/task/{program.pid}/stat").read_text()
+            program.stdin.close()
+            assert program.wait() == 0
+        return int(stat.split()[9])
+
+    alone = faults_of_main_thread()
+    run(SCRIPTED, "names", "s", 15_000)
+    # Its archive has over 2,000 pages, and whoever writes them takes a fault for each.
+    assert faults_of_main_thread() < alone + 100
+    assert sorted(file.suffix for file in segments.glob("*/*/*")) == ["", ".segment"]
+    with serve() as server:
+        assert server.metrics().sum(CALLS) == 15_002
 
 
 def test_programs_in_other_pid_namespaces_are_told_apart():

@@ -1,5 +1,6 @@
 /* Segments in their folder: archives, runs, expiry, and a folder or file that fails us. */
 #include "collectors/core/process.h"
+#include "collectors/core/tidier.h"
 #include "profile/archive.h"
 #include "profile/publish.h"
 #include "tests/unit/cpu/fake_clock.h"
@@ -24,10 +25,22 @@ static void work(void)
     vkp_end();
 }
 
+static void work_and_tidy(void)
+{
+    work();
+    vkp_tidier_await();
+}
+
+static void work_and_stay(void)
+{
+    work_and_tidy();
+    raise(SIGSTOP);
+}
+
 static void run_processes(int count)
 {
     while (count--)
-        test_join(test_fork(work));
+        test_join(test_fork(work_and_tidy));
 }
 
 static size_t count_files(const char *pattern)
@@ -58,31 +71,122 @@ static void dead_segments_are_folded_and_every_number_stays(void)
     }
 }
 
-static void a_run_reports_its_own_processes_and_keeps_them_unfolded(void)
+static uint64_t calls_of_run(uint64_t run_id)
 {
-    vkp_folder folder;
-    uint64_t run_id;
-    char tag[32];
-    run_processes(3);
-    assert_true(vkp_folder_open(&folder));
-    int run = vkp_folder_begin_run(&folder, &run_id);
-    snprintf(tag, sizeof tag, "abc,%" PRIx64, run_id);
-    setenv(VKP_RUNS_VARIABLE, tag, 1);
-    run_processes(20);
-    unsetenv(VKP_RUNS_VARIABLE);
-    run_processes(20);
-
     vkp_profile *profile = read_folder((vkp_read_options){.run_id = run_id, .final_gauges = true});
     const vkp_timing *outer =
         profile->apps->tree->roots[VKP_FAMILY_CPU_SECTION].first_child->timing;
-    assert_int_equal(outer->calls, 20);
+    uint64_t calls = outer->calls;
+    assert_int_equal(outer->total_ns, 1000 * calls);
     assert_near(vkp_timing_average_ns(outer), 1000, 0);
     vkp_profile_destroy(profile);
+    return calls;
+}
 
-    vkp_folder_end_run(&folder, run_id, run);
+static void runs_of_any_length_report_their_own_processes_from_a_bounded_number_of_files(void)
+{
+    vkp_folder folder;
+    uint64_t outer, inner;
+    char tags[3][64] = {""};
+    assert_true(vkp_folder_open(&folder));
+    int outer_hold = vkp_folder_begin_run(&folder, &outer);
+    int inner_hold = vkp_folder_begin_run(&folder, &inner);
+    snprintf(tags[1], sizeof tags[1], "abc,%" PRIx64, outer);
+    snprintf(tags[2], sizeof tags[2], "%" PRIx64 ",%" PRIx64, outer, inner);
+    const size_t most_files = 2 * VKP_RUN_KEEPS_SEGMENTS + 2 * VKP_FOLD_SEGMENTS;
+    for (uint64_t round = 1; round <= 80; round++) {
+        for (int i = 0; i < 3; i++) {
+            setenv(VKP_RUNS_VARIABLE, tags[i], 1);
+            run_processes(1);
+        }
+        assert_int_equal(calls_of_run(inner), round);
+        assert_int_equal(calls_of_run(outer), 2 * round);
+        assert_int_equal(exported("outer").calls, 3 * round);
+        assert_in_range(count_files("segments/*/*/*"), 3, most_files);
+    }
+
+    vkp_folder_end_run(&folder, inner, inner_hold);
+    run_processes(20);
+    assert_int_equal(calls_of_run(outer), 180);
+    vkp_folder_end_run(&folder, outer, outer_hold);
+    unsetenv(VKP_RUNS_VARIABLE);
+    pass_ns(HOUR);
     run_processes(1);
     assert_int_equal(count_files("segments/*/*/*.segment"), 1);
-    assert_int_equal(exported("outer").calls, 44);
+    assert_int_equal(exported("outer").calls, 261);
+}
+
+static void a_run_keeps_the_processes_that_ended_last_whole(void)
+{
+    vkp_folder folder;
+    uint64_t run_id;
+    assert_true(vkp_folder_open(&folder));
+    vkp_folder_begin_run(&folder, &run_id);
+    setenv(VKP_RUNS_VARIABLE, vkp_file_name_of(run_id, "").text, 1);
+    pid_t started[60];
+    for (int i = 0; i < 60; i++) {
+        pass_ns(HOUR / 60);
+        test_join(started[i] = test_fork(work_and_tidy));
+    }
+    vkp_profile *profile = read_folder((vkp_read_options){.run_id = run_id});
+    pid_t listed[60];
+    int count = 0;
+    for (const vkp_profile_process *at = profile->apps->processes; at; at = at->next)
+        listed[count++] = (pid_t)at->pid;
+    assert_in_range(count, VKP_RUN_KEEPS_SEGMENTS, VKP_RUN_KEEPS_SEGMENTS + VKP_FOLD_SEGMENTS);
+    assert_memory_equal(listed, started + 60 - count, count * sizeof *listed);
+    vkp_profile_destroy(profile);
+}
+
+static void make_many_names(void)
+{
+    for (int i = 0; i < 10000; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%d", i);
+        spend(name, 1);
+    }
+    work();
+}
+
+static void programs_that_die_before_their_chores_are_done_leave_no_pile(void)
+{
+    test_join(test_fork(make_many_names));
+    for (int i = 0; i < 40; i++) {
+        test_join(test_fork(work));
+        assert_in_range(count_files("segments/*/*/*.segment"), 1,
+                        VKP_FOLD_SEGMENTS + VKP_CHORES_TRIES);
+    }
+    assert_int_equal(exported("outer").calls, 41);
+}
+
+#ifndef __SANITIZE_THREAD__ /* under which the thread shares the program's descriptors */
+static void work_and_take_every_descriptor(void)
+{
+    work();
+    closefrom(3);
+    int own[8];
+    for (int i = 0; i < 8; i++)
+        own[i] = open("/dev/null", O_RDONLY);
+    vkp_tidier_await();
+    for (int i = 0; i < 8; i++)
+        assert_int_equal(close(own[i]), 0);
+}
+
+static void chores_leave_the_programs_descriptors_alone(void)
+{
+    test_join(test_fork(make_many_names));
+    test_join(test_fork(work_and_take_every_descriptor));
+    assert_int_equal(count_files("segments/*/*/*"), 2);
+    assert_int_equal(count_files("segments/*/*/archive"), 1);
+}
+#endif
+
+static void a_large_app_expires_as_a_small_one_does(void)
+{
+    test_join(test_fork(make_many_names));
+    pass_ns(25 * HOUR);
+    run_processes(1);
+    assert_int_equal(exported("outer").calls, 1);
 }
 
 /* Takes the waiting events. */
@@ -97,25 +201,32 @@ static size_t count_openings(int watcher)
     return count;
 }
 
+static void start_and_stop(pid_t *processes, int count)
+{
+    for (int i = 0; i < count; i++) {
+        processes[i] = test_fork(work_and_stay);
+        assert_int_equal(waitpid(processes[i], NULL, WUNTRACED), processes[i]);
+    }
+}
+
 static void a_start_does_not_cost_more_for_each_process_before_it(void)
 {
-    vkp_folder folder;
-    uint64_t run_id;
-    assert_true(vkp_folder_open(&folder));
-    int run = vkp_folder_begin_run(&folder, &run_id);
-    setenv(VKP_RUNS_VARIABLE, vkp_file_name_of(run_id, "").text, 1);
-    run_processes(256);
+    pid_t living[256 + 32];
+    start_and_stop(living, 256);
 
     glob_t app;
     assert_int_equal(glob(test_path("segments/*/*/"), 0, NULL, &app), 0);
     int watcher = inotify_init1(IN_NONBLOCK);
     assert_true(inotify_add_watch(watcher, app.gl_pathv[0], IN_OPEN) >= 0);
-    run_processes(32);
+    start_and_stop(living + 256, 32);
     assert_in_range(count_openings(watcher) / 32, 1, 40);
     globfree(&app);
 
     /* After a pause, the first start tidies whether or not it is its turn. */
-    vkp_folder_end_run(&folder, run_id, run);
+    for (int i = 0; i < 256 + 32; i++) {
+        kill(living[i], SIGCONT);
+        test_join(living[i]);
+    }
     pass_ns(HOUR);
     run_processes(1);
     assert_int_equal(count_files("segments/*/*/*.segment"), 1);
@@ -140,16 +251,10 @@ static void an_app_expires_a_day_after_its_last_process(void)
     assert_int_equal(count_files("segments/*/*"), 1);
 }
 
-static void work_and_stay(void)
-{
-    work();
-    raise(SIGSTOP);
-}
-
 static void one_users_part_of_an_app_stays_while_another_user_runs_it(void)
 {
-    pid_t other_user = test_fork(work_and_stay);
-    assert_int_equal(waitpid(other_user, NULL, WUNTRACED), other_user);
+    pid_t other_user;
+    start_and_stop(&other_user, 1);
     glob_t own;
     assert_int_equal(glob(test_path("segments/*"), 0, NULL, &own), 0);
     assert_int_equal(rename(own.gl_pathv[0], test_path("segments/987654321")), 0);
@@ -289,7 +394,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(dead_segments_are_folded_and_every_number_stays),
-        ISOLATED_TEST(a_run_reports_its_own_processes_and_keeps_them_unfolded),
+        ISOLATED_TEST(runs_of_any_length_report_their_own_processes_from_a_bounded_number_of_files),
+        ISOLATED_TEST(a_run_keeps_the_processes_that_ended_last_whole),
+        ISOLATED_TEST(programs_that_die_before_their_chores_are_done_leave_no_pile),
+#ifndef __SANITIZE_THREAD__
+        ISOLATED_TEST(chores_leave_the_programs_descriptors_alone),
+#endif
+        ISOLATED_TEST(a_large_app_expires_as_a_small_one_does),
         ISOLATED_TEST(a_start_does_not_cost_more_for_each_process_before_it),
         ISOLATED_TEST(an_app_expires_a_day_after_its_last_process),
         ISOLATED_TEST(one_users_part_of_an_app_stays_while_another_user_runs_it),

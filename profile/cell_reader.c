@@ -47,13 +47,16 @@ static void cover(reading *state, uint32_t first, uint32_t end)
 
 typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
 
-/*
- * Two words in one load, each of them whole; the caller orders such loads with a fence. C has no
- * atomic pair to tell the sanitiser so.
- */
+/* Two words in one load, each of them whole. C has no atomic pair to tell the sanitiser so. */
 __attribute__((no_sanitize("thread"))) static inline pair load_pair(const void *words)
 {
     return *(const volatile pair *)words;
+}
+
+/* Puts such loads before all later ones, which check that nothing has changed. */
+__attribute__((no_sanitize("thread"))) static inline void finish_pairs(void)
+{
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
 }
 
 /* Copies the page to the buckets, or takes it from them. Returns its sum. */
@@ -108,7 +111,7 @@ static inline uint64_t use_pages(reading *state, const uint32_t pages[VKP_PAGE_C
                                                : use_page(state, i, page, subtract);
         }
     }
-    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    finish_pairs();
     return sum;
 }
 
@@ -223,7 +226,7 @@ static void add_history(tally *sum, const uint64_t *entries, uint64_t count)
         high += two >> 32;
         any |= two;
     }
-    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    finish_pairs();
     uint64_t calls = high[0] + high[1], total_ns = packed[0] + packed[1] - (calls << 32);
     if ((uint32_t)(any[0] | any[1]) >> 27) {
         total_ns = 0;

@@ -55,6 +55,10 @@ def scraped(tmp_path_factory, xvfb):
             for mode in ("exact", "sampled"):
                 run(*profiled(mode, "--shaders", mode, "--", PARTICLES, 20), env=env)
             feed(known, databases.values(), 50 * turn)
+
+        # On a busy machine any later scrape may time out, so questions are about this one.
+        for one in databases.values():
+            one.moment = one.value("timestamp(up) and up == 1")
         yield SimpleNamespace(exporter=exporter, **databases)
 
 
@@ -72,8 +76,7 @@ def ask(database, path, **parameters):
 
 def results(database, targets):
     """What Grafana would get for a panel, whose queries all end at one time."""
-    now = float(database.query("time()")[1])
-    return [result(database, target, now) for target in targets]
+    return [result(database, target, database.moment) for target in targets]
 
 
 def result(database, target, now):
@@ -118,13 +121,14 @@ def test_every_rule_finds_its_series(database):
         else:
             # Nothing is wrong here, so ask for each comparison's answer, with yesterday as now.
             query = re.sub(r" offset \w+", "", re.sub(r" (>|==) ", r" \1 bool ", rule["expr"]))
-            assert database.query(query), rule["alert"]
+            eventually(lambda: database.query(query))
     [group] = database.json("/api/v1/rules")["data"]["groups"]
     assert not [rule for rule in group["rules"] if rule["health"] == "err"]
 
 
 def shown(database, app, label, *panel):
-    found = ask(database, "/api/v1/query", query=expanded(query_of(*panel), WINDOW, app))["result"]
+    found = ask(database, "/api/v1/query", query=expanded(query_of(*panel), WINDOW, app),
+                time=database.moment)["result"]
     return {one["metric"].get(label): float(one["value"][1]) for one in found}
 
 

@@ -33,7 +33,11 @@ def _frame_percentiles():
 
 
 def _count(counter):
-    return f"round({TOTAL.growth(counter, '')})"
+    """`increase` misses what came before a series' first scrape, so a new one counts whole."""
+    series = TOTAL.series(counter)
+    new = (f"(last_over_time({series}[$__range]) unless {series} offset $__range) "
+           f"and on (job, instance) {EXPORTERS.series('up')} offset $__range == 1")
+    return f"round(sum({new} or increase({series}[$__range])))"
 
 
 def overview():

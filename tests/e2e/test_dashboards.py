@@ -58,6 +58,9 @@ def test_queries_follow_the_variables_and_take_rates_of_counters(name):
         for function, metric, matchers, window in selectors:
             assert 'job=~"$job", instance=~"$instance"' in matchers
             assert metric in ("up", "vkpulse_build_info") or 'app=~"$app"' in matchers
+            # A count of rare events also takes a new series whole.
+            if "unless" in target["expr"] and f"increase({metric}" in target["expr"]:
+                continue
             if metric.endswith(("_total", "_sum", "_count", "_bucket", "_duration_seconds")):
                 assert function in ("rate(", "increase(")
                 assert window in ("[$__rate_interval]", "[$__range]")
@@ -119,6 +122,16 @@ def test_panels_work_out_known_quantities(tmp_path):
         expect(query_of("shaders", "Executed opcode mix"), 700, 200),
         expect(query_of("shaders", "Static opcode mix"), 12),
     ])
+
+
+def test_a_device_that_is_lost_before_its_program_is_first_scraped_is_counted(tmp_path):
+    lost = "vkpulse_device_lost_total"
+    promtool_test(tmp_path, [
+        series("up", "1x10", app=None),
+        series(lost, "_x8 1x2", app="new"),
+        series(lost, "5x7 7x2", app="old"),
+        series(lost, "_x8 40x2", instance="a host that is new itself"),
+    ], promql_expr_test=[expect(query_of("overview", "Devices lost"), 1 + 2)])
 
 
 def bound_by():

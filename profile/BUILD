@@ -18,6 +18,7 @@ vkp_library(
         "map.c",
         "names.c",
         "profile.c",
+        "say.c",
         "scaling.c",
         "timing.c",
         "tree.c",
@@ -32,6 +33,7 @@ vkp_library(
         "map.h",
         "names.h",
         "profile.h",
+        "say.h",
         "scaling.h",
         "shader_families.h",
         "timing.h",
@@ -49,6 +51,7 @@ vkp_library(
         "folder.c",
         "reader.c",
         "recent_reader.c",
+        "segment_reader.c",
         "view.c",
     ],
     hdrs = [

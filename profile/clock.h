@@ -24,4 +24,9 @@ static inline uint64_t vkp_unix_ns(void)
     return vkp_clock_ns(CLOCK_REALTIME);
 }
 
+static inline struct timespec vkp_timespec_of(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / VKP_SECOND_NS), (long)(ns % VKP_SECOND_NS)};
+}
+
 #endif

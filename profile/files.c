@@ -248,6 +248,7 @@ static outcome read_accepted(vkp_file *const *files, size_t count, const vkp_rea
     /* From the back, because each process goes to the front of the app's list. */
     for (size_t i = count; i--;) {
         vkp_view *view = &files[i]->view;
+        app->lacks_a_process |= view->rejection == VKP_REJECTED_CHANGING;
         if (view->rejection != VKP_ACCEPTED)
             continue;
         if (!app->tree && !(app->tree = vkp_tree_create()))

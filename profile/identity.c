@@ -59,6 +59,9 @@ static const char *add_label(label_set *set, const char *name, const char *value
     const char *problem = value ? name_problem(name) : "it has no `=`";
     if (problem)
         return problem;
+    /* Only here, since a saved profile may have such a label. */
+    if (*name == '_')
+        return "OpenMetrics reserves names that start with an underscore";
     if (!*value) /* to Prometheus, an empty label is no label */
         return NULL;
 

@@ -25,6 +25,7 @@
 #define VKP_NAME_OTHER "(other)"
 #define VKP_NAME_UNTIMED "(untimed)"
 #define VKP_NAME_UNNAMED "(unnamed)"
+#define VKP_NAME_ENDED_THREADS "(ended threads)" /* a lane's */
 
 typedef struct vkp_name {
     uint32_t length;

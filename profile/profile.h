@@ -71,6 +71,7 @@ typedef struct vkp_app {
     const vkp_label *labels; /* sorted by name */
     uint32_t label_count;
     uint32_t running_count;
+    bool lacks_a_process; /* one was too busy to read this time, so the totals are too low */
     uint64_t first_seen_unix_ns;
     uint64_t active_unix_ns;        /* the last sign of life */
     uint64_t elapsed_ns;            /* summed over its processes, archived ones included */

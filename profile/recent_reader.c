@@ -5,41 +5,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-uint32_t vkp_view_copy_samples(vkp_view *view, const vkp_track_record *track, uint64_t end,
-                               uint32_t count, vkp_sample *samples)
-{
-    /* After the head, so it has every sample before `end`, even if it has just been lengthened. */
-    uint64_t place = VKP_LOAD(track->ring), length = place >> 32;
-    bool is_length = length == VKP_FIRST_RING_SAMPLES || length == VKP_LONG_RING_SAMPLES;
-    const vkp_sample *ring =
-        vkp_view_at(view, is_length ? (uint32_t)place : 0, length * sizeof *ring);
-    count = ring ? (uint32_t)MIN(count, MIN(end, length)) : 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const vkp_sample *sample = &ring[(end - count + i) & (length - 1)];
-        samples[i] = (vkp_sample){VKP_LOAD(sample->place), VKP_LOAD(sample->end_ns),
-                                  VKP_LOAD(sample->duration_ns), VKP_LOAD(sample->self_ns)};
-        if (!(uint32_t)samples[i].place || samples[i].duration_ns > INT64_MAX) {
-            view->rejection = VKP_REJECTED_CORRUPT;
-            return 0;
-        }
-    }
-    /* The writer may also be in the middle of the sample at the head. */
-    uint64_t later = VKP_LOAD(track->head) - end;
-    uint32_t intact = later < length ? (uint32_t)MIN(count, length - 1 - later) : 0;
-    memmove(samples, samples + (count - intact), intact * sizeof *samples);
-    return intact;
-}
-
-const char *vkp_track_name(const vkp_track_record *track, vkp_arena *arena)
-{
-    uint64_t raw[VKP_THREAD_NAME_WORDS + 1] = {0};
-    for (int i = 0; i < VKP_THREAD_NAME_WORDS; i++)
-        raw[i] = VKP_LOAD(track->name[i]);
-    vkp_name name;
-    vkp_name_spell(&name, (const char *)raw, false);
-    return vkp_arena_copy(arena, name.text, name.length);
-}
-
 /* NULL if the record was made after the nodes were read. */
 static const vkp_node *node_at(vkp_view *view, const vkp_node_index *index, uint32_t offset)
 {
@@ -87,7 +52,7 @@ void vkp_view_read_lanes(vkp_view *view, const vkp_node_index *index, vkp_profil
         uint32_t own = (uint32_t)MIN(count, head - adopted);
         long_rings += count > VKP_FIRST_RING_SAMPLES;
         if ((*link = make_lane(view, index, samples, count - own, arena))) {
-            (*link)->name = "(ended threads)";
+            (*link)->name = VKP_NAME_ENDED_THREADS;
             link = &(*link)->next;
         }
         if ((*link = make_lane(view, index, samples + (count - own), own, arena))) {

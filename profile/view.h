@@ -100,7 +100,8 @@ bool vkp_cell_read(vkp_view *view, const vkp_cell *cell, const vkp_cell_query *q
 /* Checks the header, and sets `rejection`. */
 bool vkp_view_check(vkp_view *view, size_t file_bytes);
 
-/* When the process last showed life, in Unix time. */
+/* When the process last showed life, on its monotonic clock and in Unix time. */
+uint64_t vkp_view_active_ns(vkp_view *view);
 uint64_t vkp_view_active_unix_ns(vkp_view *view);
 
 /*

@@ -216,9 +216,9 @@ components:
         text/plain; charset=utf-8: {}
     refusal:
       description: >-
-        One line that names the cause. 400: an unknown, repeated or invalid parameter. 401: no valid
-        password. 403: a foreign `Host` on loopback. 429: too many wrong passwords, or eight
-        requests are already waiting for their `seconds`. 503: memory or
+        One line that names the cause. 400: an unknown, repeated or invalid parameter, or not one
+        `Host`. 401: no valid password. 403: a foreign `Host` on loopback. 429: too many wrong
+        passwords, or eight requests are already waiting for their `seconds`. 503: memory or
         descriptors ran out.
       content:
         text/plain; charset=utf-8: {}

@@ -65,8 +65,7 @@ static void *work(void *unused)
         } else if (job->due_ns <= vkp_monotonic_ns()) {
             run(job);
         } else {
-            struct timespec due = {(time_t)(job->due_ns / VKP_SECOND_NS),
-                                   (long)(job->due_ns % VKP_SECOND_NS)};
+            struct timespec due = vkp_timespec_of(job->due_ns);
             pthread_cond_clockwait(&background.woken, &background.lock, CLOCK_MONOTONIC, &due);
         }
     }

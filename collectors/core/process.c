@@ -3,9 +3,9 @@
 #include "collectors/core/nodes.h"
 #include "collectors/core/tidier.h"
 #include "profile/publish.h"
+#include "profile/say.h"
 
 #include <assert.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,27 +30,14 @@ static uint32_t fork_handler_count;
 
 void vkp_warn(const char *format, ...)
 {
-    int saved_errno = errno, cancel_state;
-    char line[1024] = "vkpulse: ";
-    size_t length = strlen(line);
+    int saved_errno = errno;
+    char text[1000];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    length = strlen(line);
-    line[length++] = '\n';
-
-    /* Our line must neither cancel the thread nor, if nobody reads it, kill the program. */
-    sigset_t broken_pipe, before;
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
-    if (write(STDERR_FILENO, line, length) < 0 && errno == EPIPE)
-        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
+    vkp_say("vkpulse: %s", text);
 }
 
 bool vkp_process_is_enabled(void)

@@ -74,8 +74,7 @@ static void *keep_rewriting(void *user)
     vkp_reporter *reporter = user;
     bool is_failing[VKP_REPORTS_MAX] = {0};
     for (;;) {
-        uint64_t due_ns = vkp_monotonic_ns() + reporter->period_ns;
-        struct timespec due = {(time_t)(due_ns / VKP_SECOND_NS), (long)(due_ns % VKP_SECOND_NS)};
+        struct timespec due = vkp_timespec_of(vkp_monotonic_ns() + reporter->period_ns);
         if (!TEMP_FAILURE_RETRY(sem_clockwait(&reporter->stopping, CLOCK_MONOTONIC, &due)))
             return NULL;
         rewrite(reporter, is_failing);

@@ -4,7 +4,7 @@
 const vkp_format vkp_formats[] = {
     {".prom", "/metrics", "text/plain; version=0.0.4; charset=utf-8",
      vkp_write_prometheus_text, VKP_NEEDS_LIMITS | VKP_NEEDS_LESS, VKP_TAKES_GROUPS},
-    {NULL, "/metrics", "application/openmetrics-text; version=1.0.0; charset=utf-8",
+    {NULL, "/metrics", VKP_OPENMETRICS_TYPE,
      vkp_write_openmetrics, VKP_NEEDS_LIMITS | VKP_NEEDS_LESS, VKP_TAKES_GROUPS},
     {NULL, "/metrics",
      "application/vnd.google.protobuf; proto=io.prometheus.client.MetricFamily; encoding=delimited",

@@ -8,6 +8,8 @@
 #include "exporter/formats/buffer.h"
 #include "exporter/registry/registry.h"
 
+#define VKP_OPENMETRICS_TYPE "application/openmetrics-text; version=1.0.0; charset=utf-8"
+
 /* Zeroed, it asks for everything. */
 typedef struct vkp_format_options {
     const char *app;     /* only the apps of this name */

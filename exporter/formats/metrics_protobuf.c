@@ -19,7 +19,7 @@ enum { BUCKET_CUMULATIVE_COUNT = 1, BUCKET_UPPER_BOUND = 2 };
 enum { SPAN_OFFSET = 1, SPAN_LENGTH = 2 };
 /* clang-format on */
 
-/* The usual one. Being above zero, it also marks an empty histogram as native. */
+/* The usual one. */
 #define ZERO_THRESHOLD 0x1p-128
 
 static void add_label(vkp_buffer *out, const char *name, const char *value, size_t value_bytes)
@@ -70,6 +70,14 @@ static void add_fixed_buckets(vkp_buffer *out, const vkp_boundary *boundaries,
     }
 }
 
+static void add_span(vkp_buffer *out, int64_t offset, uint32_t length)
+{
+    size_t span = vkp_protobuf_begin(out, HISTOGRAM_POSITIVE_SPAN);
+    vkp_protobuf_zigzag(out, SPAN_OFFSET, offset);
+    vkp_protobuf_unsigned(out, SPAN_LENGTH, length);
+    vkp_protobuf_end(out, span);
+}
+
 /* A span is a run of buckets in use, placed by its distance from the end of the one before. */
 static void add_native_buckets(vkp_buffer *out, const vkp_histogram *histogram)
 {
@@ -79,6 +87,9 @@ static void add_native_buckets(vkp_buffer *out, const vkp_histogram *histogram)
     vkp_protobuf_double(out, HISTOGRAM_ZERO_THRESHOLD, ZERO_THRESHOLD);
     vkp_protobuf_unsigned(out, HISTOGRAM_ZERO_COUNT, start ? counts[0] : 0);
 
+    /* This is what tells a native histogram without calls from a classic one. */
+    if (!histogram->length)
+        add_span(out, 0, 0);
     int64_t span_end = -(int64_t)histogram->first - VKP_BUCKET_NATIVE_OFFSET;
     for (uint32_t i = start; i < histogram->length; i++) {
         uint32_t first = i;
@@ -86,10 +97,7 @@ static void add_native_buckets(vkp_buffer *out, const vkp_histogram *histogram)
             i++;
         if (i == first)
             continue;
-        size_t span = vkp_protobuf_begin(out, HISTOGRAM_POSITIVE_SPAN);
-        vkp_protobuf_zigzag(out, SPAN_OFFSET, first - span_end);
-        vkp_protobuf_unsigned(out, SPAN_LENGTH, i - first);
-        vkp_protobuf_end(out, span);
+        add_span(out, first - span_end, i - first);
         span_end = i;
     }
 

@@ -7,6 +7,7 @@
 #include "exporter/formats/formats.h"
 #include "exporter/formats/json.h"
 #include "exporter/formats/titles.h"
+#include "profile/names.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -36,7 +37,7 @@ static row_kind row_of(const vkp_lane *lane, const vkp_node *node)
         return PIPELINES;
     case VKP_FAMILY_GPU_SECTION:
         /* A provider tells how long its work took, but not when it ran. */
-        return lane->thread_id || !strcmp(lane->name, "(ended threads)") ? NOWHERE : SECTIONS;
+        return lane->thread_id || !strcmp(lane->name, VKP_NAME_ENDED_THREADS) ? NOWHERE : SECTIONS;
     default:
         return SECTIONS;
     }

@@ -58,6 +58,8 @@ static const char *add_account(vkp_credentials *credentials, char *hash)
 
 vkp_credentials *vkp_credentials_parse(const char *text, const char *path, vkp_buffer *problem)
 {
+    /* Some editors start a file with a byte order mark. */
+    text += strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
     vkp_credentials *credentials = calloc(1, sizeof *credentials);
     char *rest = credentials ? vkp_arena_copy(&credentials->arena, text, strlen(text)) : NULL;
     const char *why = rest ? NULL : "out of memory";

@@ -81,7 +81,7 @@ static int precision(span range, span offered)
 }
 
 /* By quality, then named before matched by a wildcard, then earlier before later. */
-static long rank(const char *accept, const char *content_type)
+static long rank(const char *accept, const char *content_type, span *deciding)
 {
     int best_precision = 0;
     long result = 0;
@@ -91,6 +91,7 @@ static long rank(const char *accept, const char *content_type)
         int found = precision(range, span_of(content_type));
         if (found > best_precision) {
             best_precision = found;
+            *deciding = range;
             result = quality(range) ? quality(range) * 1024L + MIN(found, 3) * 256L + place : 0;
         }
     }
@@ -100,11 +101,24 @@ static long rank(const char *accept, const char *content_type)
 const vkp_format *vkp_negotiate_format(const vkp_format *first, const char *accept)
 {
     const vkp_format *best = first;
+    span range;
     for (const vkp_format *at = first + 1; at->path && !strcmp(at->path, first->path); at++) {
-        if (rank(accept, at->content_type) > rank(accept, best->content_type))
+        if (rank(accept, at->content_type, &range) > rank(accept, best->content_type, &range))
             best = at;
     }
     return best;
+}
+
+const char *vkp_negotiate_content_type(const vkp_format *format, const char *accept)
+{
+    span range = span_of("");
+    rank(accept, format->content_type, &range);
+    span escaping = parameter(range, "escaping");
+    if (format->write != vkp_write_openmetrics || !escaping.text)
+        return format->content_type;
+    /* Our names are the same under these two schemes, and the others would change them. */
+    return equals(escaping, span_of("allow-utf-8")) ? VKP_OPENMETRICS_TYPE "; escaping=allow-utf-8"
+                                                    : VKP_OPENMETRICS_TYPE "; escaping=underscores";
 }
 
 bool vkp_negotiate_gzip(const char *accept_encoding)
@@ -112,7 +126,7 @@ bool vkp_negotiate_gzip(const char *accept_encoding)
     bool takes_any = false;
     for (span rest = span_of(accept_encoding); rest.length;) {
         span item = take(&rest, ','), parameters = item, coding = take(&parameters, ';');
-        if (equals(coding, span_of("gzip")))
+        if (equals(coding, span_of("gzip")) || equals(coding, span_of("x-gzip")))
             return quality(item);
         if (equals(coding, span_of("*")))
             takes_any = quality(item);

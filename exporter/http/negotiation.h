@@ -8,6 +8,9 @@
  */
 const vkp_format *vkp_negotiate_format(const vkp_format *first, const char *accept);
 
+/* The format's, with the scheme for escaping names if the client has asked for one. */
+const char *vkp_negotiate_content_type(const vkp_format *format, const char *accept);
+
 bool vkp_negotiate_gzip(const char *accept_encoding);
 
 #endif

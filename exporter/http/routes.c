@@ -36,7 +36,7 @@ static vkp_profile *read_for(const vkp_request *request, const vkp_format *forma
         return NULL;
     }
     reply->status = MHD_HTTP_OK;
-    reply->content_type = format->content_type;
+    reply->content_type = vkp_negotiate_content_type(format, request->accept);
     return profile;
 }
 

@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* Leaving out a busy process for one scrape would look like a reset of its app's counters. */
 enum {
     TRIES_WHILE_CHANGING = 3
 };
@@ -49,6 +48,19 @@ static vkp_profile *read_source(const vkp_registry_options *source, unsigned nee
     }
 }
 
+/* A gap does a series no harm, but a lower value would look like a reset. */
+static void drop_partial_apps(vkp_profile *profile)
+{
+    for (vkp_app **link = &profile->apps, *app; (app = *link);) {
+        if (app->lacks_a_process) {
+            vkp_app_destroy_trees(app);
+            *link = app->next;
+        } else {
+            link = &app->next;
+        }
+    }
+}
+
 /* False when out of memory. */
 static bool complete(vkp_registry *registry, vkp_profile *profile, unsigned needs)
 {
@@ -57,9 +69,12 @@ static bool complete(vkp_registry *registry, vkp_profile *profile, unsigned need
         if (app->tree->arena.failed)
             return false;
     }
-    return !(needs & VKP_NEEDS_LIMITS) ||
-           vkp_series_limit(profile, &registry->options.limits, &registry->admissions,
-                            &registry->health);
+    if (!(needs & VKP_NEEDS_LIMITS))
+        return true;
+    bool limited = vkp_series_limit(profile, &registry->options.limits, &registry->admissions,
+                                    &registry->health);
+    drop_partial_apps(profile);
+    return limited;
 }
 
 /* NULL with errno set. */

@@ -196,7 +196,7 @@ static void insert_sorted(vkp_profile *profile, vkp_app *app)
 static bool merge_late_apps(vkp_profile *profile, vkp_admissions *admissions, uint64_t *refused)
 {
     size_t count = 0;
-    uint32_t running_count = 0;
+    vkp_app sum = {.name = VKP_NAME_OTHER};
     for (vkp_app **link = &profile->apps, *app; (app = *link);) {
         uint64_t key = key_of_app(app);
         if (vkp_map_get(&admissions->verdicts, key) == ADMITTED) {
@@ -207,7 +207,8 @@ static bool merge_late_apps(vkp_profile *profile, vkp_admissions *admissions, ui
         app->tree = NULL;
         vkp_app_destroy_trees(app);
         *link = app->next;
-        running_count += app->running_count;
+        sum.running_count += app->running_count;
+        sum.lacks_a_process |= app->lacks_a_process;
         count++;
         if (!remember_late_app(&admissions->late, key, tree))
             return false;
@@ -216,11 +217,9 @@ static bool merge_late_apps(vkp_profile *profile, vkp_admissions *admissions, ui
     admissions->has_late_apps = count;
     if (!count)
         return true;
-    vkp_app *other = vkp_arena_allocate(&profile->arena, sizeof *other);
+    vkp_app *other = vkp_arena_copy(&profile->arena, &sum, sizeof sum);
     if (!other || !(other->tree = vkp_tree_create()))
         return false;
-    other->name = VKP_NAME_OTHER;
-    other->running_count = running_count;
     insert_sorted(profile, other);
     return sum_late_apps(other->tree, admissions->late, count);
 }

@@ -86,7 +86,8 @@ def test_a_bad_parameter_gets_a_400_that_names_it():
 
 def test_other_paths_and_methods_are_refused():
     with serve() as server:
-        for path in ("/metric", "/metrics/", "/-/healthy/x", "/../metrics", "/%1b%ff"):
+        for path in ("/metric", "/metrics/", "/-/healthy/x", "/../metrics", "/%1b%ff",
+                     "/metrics%00x"):
             reply = server.request(path)
             assert reply.status == 404 and reply.body.decode().strip().isprintable()
         assert server.request("/nothing", "POST").status == 404
@@ -114,6 +115,26 @@ def test_on_loopback_a_foreign_host_header_is_refused():
                      "[::1", "192.0.2.1", "x" * 300):
             reply = server.request("/metrics", headers={"Host": host})
             assert reply.status == 403 and b"Host" in reply.body
+
+
+@pytest.mark.parametrize("request_lines, expected", [
+    ("GET /metrics HTTP/1.1", " 400 "),
+    ("GET /metrics HTTP/1.1|Host: localhost|Host: rebound.invalid", " 400 "),
+    ("GET http://localhost:1/metrics HTTP/1.1|Host: rebound.invalid", " 200 "),
+    ("GET http://rebound.invalid/metrics HTTP/1.1|Host: localhost", " 403 "),
+    ("GET /metrics HTTP/1.0|Accept: text/plain;q=0.1|accept: application/openmetrics-text",
+     "Content-Type: application/openmetrics-text; version=1.0.0; charset=utf-8\r"),
+    ("GET /metrics HTTP/1.0|Accept-Encoding: br|Accept-Encoding: x-gzip", "Content-Encoding: gzip"),
+    ("GET /metrics HTTP/1.0|Accept: application/openmetrics-text;escaping=allow-utf-8;q=0.5",
+     "charset=utf-8; escaping=allow-utf-8\r"),
+    ("GET /metrics HTTP/1.0|Accept: application/openmetrics-text;escaping=<b>",
+     "charset=utf-8; escaping=underscores\r"),
+])
+def test_requests_are_read_as_http_and_prometheus_specify(request_lines, expected):
+    with serve() as server, connect(server) as client:
+        client.sendall(f"{request_lines}|Connection: close||".replace("|", "\r\n").encode())
+        head = client.makefile("rb").read().split(b"\r\n\r\n")[0].decode() + "\r"
+    assert expected in head
 
 
 def test_ipv6_and_every_interface_are_served():
@@ -145,7 +166,7 @@ def make_certificate(folder):
 def test_tls_and_passwords_admit_only_the_right_client(tmp_path):
     certificate, key = make_certificate(tmp_path / "tls")
     sha512 = run("openssl", "passwd", "-6", "pass:word").stdout.strip()
-    (tmp_path / "passwords").write_text(f"# scrapers\r\nann:{BCRYPT}\r\n\r\nbob:{sha512}")
+    (tmp_path / "passwords").write_text(f"\ufeffann:{BCRYPT}\r\n# more\r\n\r\nbob:{sha512}")
     tls = ssl.create_default_context(cafile=certificate)
     with serve("--tls-cert", certificate, "--tls-key", key,
                "--passwords", tmp_path / "passwords") as server:
@@ -189,7 +210,6 @@ def test_sigterm_ends_it_cleanly_and_frees_the_port():
 
 def test_a_silent_client_is_timed_out():
     with serve("--timeout", 1) as server, connect(server) as silent:
-        silent.sendall(b"GET /met")
         assert silent.recv(1) == b""
 
 
@@ -213,8 +233,8 @@ def test_clients_that_never_read_hold_bounded_memory():
 
 
 def test_under_load_every_scrape_succeeds_and_memory_stays_flat():
-    with scripted("names", "s", 50), started(SCRIPTED, "forever", "hot"), serve() as server, \
-            contextlib.ExitStack() as stack:
+    with scripted("names", "s", 50), started(SCRIPTED, "forever", "hot"), \
+            serve("--timeout", 86400) as server, contextlib.ExitStack() as stack:
         idle = [stack.enter_context(connect(server)) for _ in range(200)]
         eventually(lambda: server.metrics().select(CALLS, section="hot"))
         wrk = stack.enter_context(started("wrk", "-t1", "-c16", "--timeout", PATIENCE_SECONDS,

@@ -2,9 +2,9 @@
 """
 What a scrape costs the whole serving process, from reading segments to the socket.
 
-    tests/bench/exporter/scrape_bench.py [peer] [series] [processes] [sections]    default: all
+    tests/bench/exporter/scrape_bench.py [peer] [series] [processes] [sections] [paths]
 
-The cases take turns and keep their cheapest, and every series changes before each scrape. It needs
+The default is all of them. The cases take turns and keep their cheapest, and every series changes before each scrape. It needs
 build/prefix, which tools/test installs, and Debian's prometheus-cpp-dev and wrk.
 """
 
@@ -55,15 +55,20 @@ def peer(sections):
         yield server, [program]
 
 
-def scrape(server, programs, encoding="text"):
-    """Milliseconds of CPU, and the number of series."""
+def fetch(server, programs, path, headers):
+    """Milliseconds of CPU, and the body."""
     advance(programs)
     before = cpu_ns(server.process)
-    body = server.get("/metrics", headers=ENCODINGS[encoding])
+    body = server.get(path, headers=headers)
     time.sleep(0.05)  # both tidy up after the last byte
-    spent = cpu_ns(server.process) - before
+    return (cpu_ns(server.process) - before) / 1e6, body
+
+
+def scrape(server, programs, encoding="text"):
+    """Milliseconds of CPU, and the number of series."""
+    spent_ms, body = fetch(server, programs, "/metrics", ENCODINGS[encoding])
     body = gzip.decompress(body) if encoding == "gzip" else body
-    return spent / 1e6, body.count(b"\n") - body.count(b"# ")
+    return spent_ms, body.count(b"\n") - body.count(b"# ")
 
 
 def cheapest(cases, turns, encoding="text"):
@@ -112,6 +117,26 @@ def bench_processes():
             print(f"  {count:>5} processes {ms:8.2f} ms {ms * 1e3 / count:6.1f} us each")
 
 
+def bench_paths():
+    print("by path, in milliseconds for so many sections, in apps of at most 10,000")
+    protobuf = "application/vnd.google.protobuf"
+    requests = {"/metrics": {}, "  as OpenMetrics": {"Accept": "application/openmetrics-text"},
+                "  as protobuf": {"Accept": protobuf}, "  gzipped": ENCODINGS["gzip"]}
+    requests.update({path: {} for path in (
+        "/profile.json", "/profile.json?brief", "/profile.txt", "/profile.csv", "/profile.folded",
+        "/profile.pb.gz", "/trace.json", "/shaders.json")})
+    costs = {name: [] for name in requests}
+    sizes = ((100, 1), (10_000, 1), (10_000, 10))
+    for sections, apps in sizes:
+        with ours(sections, apps, apps) as (server, programs):
+            for name, headers in requests.items():
+                path = name if name.startswith("/") else "/metrics"
+                costs[name].append(min(fetch(server, programs, path, headers)[0] for _ in range(3)))
+    print(" " * 22, *(f"{sections * apps:9,}" for sections, apps in sizes))
+    for name, row in costs.items():
+        print(f"  {name:<20}", *(f"{ms:9.2f}" for ms in row))
+
+
 def bench_sections():
     print("a measured program's CPU for a section, beside 200 idle connections and wrk")
     sections, frames = 100, 20_000
@@ -136,5 +161,5 @@ def bench_sections():
 
 if __name__ == "__main__":
     os.environ.pop("VKPULSE_DISABLE", None)
-    for part in sys.argv[1:] or ["peer", "series", "processes", "sections"]:
+    for part in sys.argv[1:] or ["peer", "series", "processes", "sections", "paths"]:
         globals()[f"bench_{part}"]()

@@ -89,6 +89,7 @@ static vkp_profile *invent_profile(int family_count)
                                labels,
                                2,
                                1,
+                               false,
                                any_large(),
                                any_large(),
                                1000,

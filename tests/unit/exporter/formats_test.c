@@ -162,6 +162,20 @@ static void gpu_series_follow_from_timed_and_untimed_work(void **state)
     vkp_tree_destroy(tree);
 }
 
+static void a_native_histogram_without_calls_has_an_empty_span(void **state)
+{
+    (void)state;
+    vkp_app app = {.name = "a", .tree = vkp_tree_create()};
+    vkp_tree_add_timing(app.tree, &app.tree->roots[VKP_FAMILY_FRAME], &(vkp_timing){0});
+    vkp_buffer out = {0};
+    vkp_write_prometheus_protobuf(&out, &(vkp_profile){.apps = &app},
+                                  &(vkp_format_options){.groups = 1 << VKP_GROUP_FRAME});
+    /* Field 12, of four bytes: an offset and a length of zero. */
+    assert_memory_equal(out.data + out.length - 6, "\x62\x04\x08\0\x10\0", 6);
+    vkp_buffer_finish(&out);
+    vkp_tree_destroy(app.tree);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +186,7 @@ int main(void)
         cmocka_unit_test(each_fixed_boundary_is_written_as_its_native_buckets_limit),
         cmocka_unit_test(no_app_can_take_a_label_that_a_metric_uses),
         cmocka_unit_test(gpu_series_follow_from_timed_and_untimed_work),
+        cmocka_unit_test(a_native_histogram_without_calls_has_an_empty_span),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

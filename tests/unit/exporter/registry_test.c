@@ -168,6 +168,29 @@ static void limits_hold_and_keep_totals_and_no_counter_falls(void **state)
     }
 }
 
+static vkp_profile *read_one_app_in_part(const vkp_read_options *options)
+{
+    (void)options;
+    vkp_profile *profile = replay(1, 1000);
+    profile->apps->name = "busy";
+    profile->apps->lacks_a_process = true;
+    return profile;
+}
+
+static void an_app_that_lacks_a_busy_process_is_left_out_of_the_metrics_only(void **state)
+{
+    (void)state;
+    vkp_registry *registry =
+        vkp_registry_create(&(vkp_registry_options){.read = read_one_app_in_part});
+    vkp_profile *whole = vkp_registry_read(registry, 0, NULL);
+    vkp_profile *scraped = vkp_registry_read(registry, VKP_NEEDS_LIMITS, NULL);
+    assert_string_equal(whole->apps->name, "busy");
+    assert_string_equal(scraped->apps->name, whole->apps->next->name);
+    vkp_profile_destroy(whole);
+    vkp_profile_destroy(scraped);
+    vkp_registry_destroy(registry);
+}
+
 /* The app of this name expires. */
 static void remove_app(vkp_profile *profile, const char *name)
 {
@@ -244,6 +267,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(readings_take_turns_and_one_that_missed_a_busy_segment_is_repeated),
         cmocka_unit_test(limits_hold_and_keep_totals_and_no_counter_falls),
+        cmocka_unit_test(an_app_that_lacks_a_busy_process_is_left_out_of_the_metrics_only),
         cmocka_unit_test(no_counter_falls_when_apps_expire_past_the_limit_on_all),
         cmocka_unit_test(other_keeps_any_number_of_apps_that_have_come_and_gone),
     };

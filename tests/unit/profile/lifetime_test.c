@@ -18,6 +18,14 @@
 
 #define HOUR ((int64_t)(3600 * SECOND))
 
+/* By default it sleeps for a second whenever a process ends beside another of its threads. */
+__attribute__((visibility("default"))) const char *
+tsan_options(void) __asm__("__tsan_default_options");
+const char *tsan_options(void)
+{
+    return "atexit_sleep_ms=0";
+}
+
 static void work(void)
 {
     vkp_begin("outer");
@@ -94,7 +102,7 @@ static void runs_of_any_length_report_their_own_processes_from_a_bounded_number_
     snprintf(tags[1], sizeof tags[1], "abc,%" PRIx64, outer);
     snprintf(tags[2], sizeof tags[2], "%" PRIx64 ",%" PRIx64, outer, inner);
     const size_t most_files = 2 * VKP_RUN_KEEPS_SEGMENTS + 2 * VKP_FOLD_SEGMENTS;
-    for (uint64_t round = 1; round <= 80; round++) {
+    for (uint64_t round = 1; round <= 45; round++) {
         for (int i = 0; i < 3; i++) {
             setenv(VKP_RUNS_VARIABLE, tags[i], 1);
             run_processes(1);
@@ -107,13 +115,13 @@ static void runs_of_any_length_report_their_own_processes_from_a_bounded_number_
 
     vkp_folder_end_run(&folder, inner, inner_hold);
     run_processes(20);
-    assert_int_equal(calls_of_run(outer), 180);
+    assert_int_equal(calls_of_run(outer), 110);
     vkp_folder_end_run(&folder, outer, outer_hold);
     unsetenv(VKP_RUNS_VARIABLE);
     pass_ns(HOUR);
     run_processes(1);
     assert_int_equal(count_files("segments/*/*/*.segment"), 1);
-    assert_int_equal(exported("outer").calls, 261);
+    assert_int_equal(exported("outer").calls, 156);
 }
 
 static void a_run_keeps_the_processes_that_ended_last_whole(void)

@@ -113,9 +113,9 @@ static void labels_mean_the_same_however_they_are_typed(void **state)
 static void a_refused_label_is_named_and_the_others_stay(void **state)
 {
     (void)state;
-    static const char *const bad[] = {"le=1",    "job=x",     "instance=x", "__name__=x",
-                                      "app=x",   "section=x", "1st=x",      "a-b=x",
-                                      "novalue", "=x",        "good=twice"};
+    static const char *const bad[] = {"le=1",       "_x=1",    "job=x",     "instance=x",
+                                      "__name__=x", "app=x",   "section=x", "1st=x",
+                                      "a-b=x",      "novalue", "=x",        "good=twice"};
     vkp_identity good, identity;
     char problem[256], labels[64], name[64];
     vkp_identity_parse(&good, "app", "good=1", problem, sizeof problem);

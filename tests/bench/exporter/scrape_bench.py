@@ -4,8 +4,9 @@ What a scrape costs the whole serving process, from reading segments to the sock
 
     tests/bench/exporter/scrape_bench.py [peer] [series] [processes] [sections] [paths]
 
-The default is all of them. The cases take turns and keep their cheapest, and every series changes before each scrape. It needs
-build/prefix, which tools/test installs, and Debian's prometheus-cpp-dev and wrk.
+The default is all of them. The cases take turns and keep their cheapest, and every series changes
+before each scrape. It needs build/prefix, which tools/test installs, and Debian's
+prometheus-cpp-dev and wrk.
 """
 
 import contextlib

@@ -272,7 +272,9 @@ void vkp_gpu_submit_add(vkp_gpu_queue *queue, vkp_recording *const *recordings, 
                  !insert_cuts(queue, batch))
             batch->unmeasured = VKP_REASON_NO_QUERIES;
         batch->needs_fence = queue->insertions.count;
-        batch->serial = batch->unmeasured == VKP_NO_REASON && !batch->is_idle ? ++queue->serial : 0;
+        /* Any batch retires behind those that await a fence, so it must bring that fence nearer. */
+        bool is_timed = batch->unmeasured == VKP_NO_REASON && !batch->is_idle;
+        batch->serial = is_timed || queue->serial > queue->fenced_serial ? ++queue->serial : 0;
         push(&queue->planned, batch);
     } else {
         VKP_WARN_ONCE("over %d batches are pending on a queue; the rest are not timed",

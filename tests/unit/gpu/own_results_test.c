@@ -116,6 +116,32 @@ static void a_batch_without_work_gets_nothing_and_is_no_company(void)
     assert_int_equal(fake.added_buffers + all_dropped(), 0);
 }
 
+static void batches_without_work_do_not_pile_up_behind_one_that_awaits_a_fence(void)
+{
+    start();
+    VkCommandBuffer first = labels(1, 10), second = labels(1, 10), idle = ended(primary(0));
+    SUBMIT(first, second);
+    for (int i = 0; i < 2000; i++)
+        SUBMIT(idle);
+    SUBMIT(first, second);
+    assert_section("work", 4, 40);
+    assert_int_equal(all_dropped(), 0);
+    assert_in_range(fake.fences, 1, 3);
+}
+
+static void measuring_goes_on_after_any_number_of_stopped_batches(void)
+{
+    start();
+    VkCommandBuffer first = labels(1, 10), second = labels(1, 10);
+    SUBMIT(first, second);
+    vkp_stop();
+    for (int i = 0; i < 2000; i++)
+        SUBMIT(first, second);
+    vkp_start();
+    SUBMIT(first, second);
+    assert_section("work", 4, 40);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -127,6 +153,8 @@ int main(void)
         ISOLATED_TEST(in_company_it_reads_the_same_and_later_ones_do_not_try),
         ISOLATED_TEST(a_simultaneous_one_leaves_only_the_copy_to_its_batch),
         ISOLATED_TEST(a_batch_without_work_gets_nothing_and_is_no_company),
+        ISOLATED_TEST(batches_without_work_do_not_pile_up_behind_one_that_awaits_a_fence),
+        ISOLATED_TEST(measuring_goes_on_after_any_number_of_stopped_batches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

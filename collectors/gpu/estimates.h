@@ -1,5 +1,5 @@
 /*
- * Estimates for the executions that the budget left untimed.
+ * Estimates for the executions that a timed batch left untimed.
  *
  * The stamps that were written cut a batch into stretches whose lengths are exact. Each stretch is
  * shared among its pieces of work, in proportion to what such a piece takes when it is timed alone.
@@ -22,24 +22,24 @@ typedef struct vkp_estimates {
     vkp_extent now;
     uint32_t pieces;
     bool is_shared;                       /* a section began or ended within the stretch */
+    bool changes_owner;                   /* one did that could have been timed */
     double per_usual_ns, per_stranger_ns; /* of the stretch that ended last */
     VKP_VECTOR(struct vkp_due_estimate {
-        vkp_ref node;
+        vkp_account_id account;
         vkp_extent length;
     })
     due;
 } vkp_estimates;
 
-/* A piece of work runs directly inside `owner`. `ends_stretch` if a stamp follows it. */
-void vkp_estimates_add_piece(vkp_estimates *estimates, vkp_ledger *ledger, vkp_ref owner,
-                             bool ends_stretch);
+/* A piece of work runs, whose like takes `usual_ns`, or with zero has never been timed. */
+void vkp_estimates_add_piece(vkp_estimates *estimates, uint64_t usual_ns);
 
 /* An untimed execution that began at `start` ends now. */
-void vkp_estimates_add_execution(vkp_estimates *estimates, vkp_ledger *ledger, vkp_ref node,
-                                 vkp_extent start);
+void vkp_estimates_add_execution(vkp_estimates *estimates, vkp_ledger *ledger,
+                                 vkp_account_id account, vkp_extent start);
 
-/* Values the executions that ended in the stretch, or learns from it if it was `owner`'s alone. */
-void vkp_estimates_end_stretch(vkp_estimates *estimates, vkp_ledger *ledger, vkp_ref owner,
+/* Values the executions that ended in the stretch, and learns from it if it was `owner`'s alone. */
+void vkp_estimates_end_stretch(vkp_estimates *estimates, vkp_ledger *ledger, vkp_account_id owner,
                                uint64_t elapsed_ns);
 
 /* Turns an extent within the stretch that ended last into a plain time. */

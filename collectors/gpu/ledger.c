@@ -9,30 +9,35 @@
 
 #define MEAN_SAMPLES 8
 
-vkp_ref vkp_ledger_child(vkp_ledger *ledger, vkp_ref parent, vkp_gpu_name name)
+vkp_account_id vkp_ledger_account(vkp_ledger *ledger, vkp_ref node)
 {
-    uint64_t key = (name.hash + parent * 0xbf58476d1ce4e5b9) | 1;
-    vkp_ref node = (vkp_ref)vkp_map_get(&ledger->children, key);
-    if (node)
-        return node;
-    node = name.text ? vkp_ref_child(parent, name.text)
-                     : vkp_ref_child_spelled(parent, VKP_NAME_UNTIMED);
-    if (ledger->children.count == REMEMBERED_CHILDREN_MAX)
-        vkp_map_finish(&ledger->children);
-    if (node)
-        vkp_map_put(&ledger->children, key, node);
-    return node;
+    vkp_account_id id = node ? (vkp_account_id)vkp_map_get(&ledger->by_node, node) : 0;
+    if (id || !node || !VKP_RESERVE(ledger->accounts, 1) ||
+        !vkp_map_put(&ledger->by_node, node, ledger->accounts.count + 1))
+        return id;
+    ledger->accounts.at[ledger->accounts.count] = (struct vkp_account){.node = node};
+    return ++ledger->accounts.count;
 }
 
-static struct vkp_account *account_of(vkp_ledger *ledger, vkp_ref node)
+vkp_account_id vkp_ledger_child(vkp_ledger *ledger, vkp_account_id parent, vkp_gpu_name name)
 {
-    uint64_t number = node ? vkp_map_get(&ledger->indices, node) : 0;
-    if (number)
-        return &ledger->accounts.at[number - 1];
-    if (!node || !VKP_RESERVE(ledger->accounts, 1) ||
-        !vkp_map_put(&ledger->indices, node, ledger->accounts.count + 1))
-        return NULL;
-    return memset(&ledger->accounts.at[ledger->accounts.count++], 0, sizeof *ledger->accounts.at);
+    uint64_t key = (name.hash + parent * 0xbf58476d1ce4e5b9) | 1;
+    vkp_account_id id = (vkp_account_id)vkp_map_get(&ledger->children, key);
+    if (id)
+        return id;
+    vkp_ref above = vkp_ledger_node(ledger, parent);
+    id = vkp_ledger_account(ledger, name.text ? vkp_ref_child(above, name.text)
+                                              : vkp_ref_child_spelled(above, VKP_NAME_UNTIMED));
+    if (ledger->children.count == REMEMBERED_CHILDREN_MAX)
+        vkp_map_finish(&ledger->children);
+    if (id)
+        vkp_map_put(&ledger->children, key, id);
+    return id;
+}
+
+static struct vkp_account *account_of(const vkp_ledger *ledger, vkp_account_id id)
+{
+    return id ? &ledger->accounts.at[id - 1] : NULL;
 }
 
 static void add(vkp_ref node, uint32_t index, uint64_t amount)
@@ -49,14 +54,15 @@ static void add_sample(vkp_recent_mean *mean, uint64_t sample_ns)
     mean->samples += mean->samples < MEAN_SAMPLES;
 }
 
-uint64_t vkp_ledger_enter(vkp_ledger *ledger, vkp_track *track, vkp_ref node,
+uint64_t vkp_ledger_enter(vkp_ledger *ledger, vkp_track *track, vkp_account_id id,
                           const vkp_execution *execution, vkp_timed when)
 {
-    struct vkp_account *account = account_of(ledger, node);
+    struct vkp_account *account = account_of(ledger, id);
     if (!account) {
         vkp_count(VKP_REASON_NO_SPACE, 1);
         return 0;
     }
+    vkp_ref node = account->node;
     uint32_t known =
         execution->lacks_statistics ? VKP_GPU_COUNTER(VERTICES) : VKP_GPU_COUNTER_COUNT;
     for (uint32_t i = 0; i < known; i++)
@@ -81,24 +87,24 @@ uint64_t vkp_ledger_enter(vkp_ledger *ledger, vkp_track *track, vkp_ref node,
     return account->duration.ns;
 }
 
-void vkp_ledger_estimate(vkp_ledger *ledger, vkp_ref node, uint64_t estimate_ns)
+void vkp_ledger_estimate(vkp_ledger *ledger, vkp_account_id id, uint64_t estimate_ns)
 {
-    struct vkp_account *account = account_of(ledger, node);
+    struct vkp_account *account = account_of(ledger, id);
     if (account && account->duration.samples)
-        add(node, VKP_GPU_SECTION_UNTIMED_NS, estimate_ns);
+        add(account->node, VKP_GPU_SECTION_UNTIMED_NS, estimate_ns);
     else if (account)
         account->withheld_ns += estimate_ns;
 }
 
-uint64_t vkp_ledger_usual_piece_ns(vkp_ledger *ledger, vkp_ref node)
+uint64_t vkp_ledger_usual_piece_ns(const vkp_ledger *ledger, vkp_account_id id)
 {
-    const struct vkp_account *account = account_of(ledger, node);
+    const struct vkp_account *account = account_of(ledger, id);
     return account && account->piece.samples ? MAX(account->piece.ns, 1) : 0;
 }
 
-void vkp_ledger_note_piece(vkp_ledger *ledger, vkp_ref node, uint64_t piece_ns)
+void vkp_ledger_note_piece(vkp_ledger *ledger, vkp_account_id id, uint64_t piece_ns)
 {
-    struct vkp_account *account = account_of(ledger, node);
+    struct vkp_account *account = account_of(ledger, id);
     if (account)
         add_sample(&account->piece, piece_ns);
 }
@@ -106,6 +112,6 @@ void vkp_ledger_note_piece(vkp_ledger *ledger, vkp_ref node, uint64_t piece_ns)
 void vkp_ledger_finish(vkp_ledger *ledger)
 {
     vkp_map_finish(&ledger->children);
-    vkp_map_finish(&ledger->indices);
+    vkp_map_finish(&ledger->by_node);
     free(ledger->accounts.at);
 }

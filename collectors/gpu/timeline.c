@@ -16,7 +16,8 @@ void vkp_timeline_init(vkp_timeline *timeline, vkp_gpu_device *device, vkp_ref b
     timeline->flat.tick_mask = stamp_bits < 64 ? (UINT64_C(1) << stamp_bits) - 1 : UINT64_MAX;
     timeline->flat.tick_ns = device->tick_ns;
     timeline->unknown = VKP_NO_REASON;
-    timeline->stack[0].node = device->sections;
+    timeline->stack[0].account = vkp_ledger_account(&timeline->ledger, device->sections);
+    timeline->pipelines = vkp_ledger_account(&timeline->ledger, device->pipelines);
 }
 
 void vkp_timeline_finish(vkp_timeline *timeline)
@@ -28,17 +29,18 @@ void vkp_timeline_finish(vkp_timeline *timeline)
 }
 
 /* Returns the node's recent mean. */
-static uint64_t enter(vkp_timeline *timeline, vkp_ref node, const vkp_execution *execution)
+static uint64_t enter(vkp_timeline *timeline, vkp_account_id account,
+                      const vkp_execution *execution)
 {
     /* Taken late, since a program may ask for many queues and use one. */
     if (!timeline->track && (timeline->track = vkp_track_acquire()))
         vkp_track_set_name(timeline->track, timeline->name);
     uint64_t end_ns = timeline->clock_offset_ns + timeline->tally.busy_ns;
-    return vkp_ledger_enter(&timeline->ledger, timeline->track, node, execution,
+    return vkp_ledger_enter(&timeline->ledger, timeline->track, account, execution,
                             (vkp_timed){.frame_epoch = timeline->frame_epoch, .end_ns = end_ns});
 }
 
-static void enter_remainder(vkp_timeline *timeline, vkp_ref parent, uint64_t *untimed_ns)
+static void enter_remainder(vkp_timeline *timeline, vkp_account_id parent, uint64_t *untimed_ns)
 {
     if (*untimed_ns)
         enter(timeline, vkp_ledger_child(&timeline->ledger, parent, (vkp_gpu_name){0}),
@@ -48,7 +50,8 @@ static void enter_remainder(vkp_timeline *timeline, vkp_ref parent, uint64_t *un
 
 static void note_boundary(vkp_timeline *timeline, vkp_section_kind kind)
 {
-    timeline->estimates.is_shared |= timeline->unknown == VKP_REASON_BUDGET;
+    timeline->estimates.changes_owner |= timeline->unknown == VKP_REASON_BUDGET;
+    timeline->estimates.is_shared |= timeline->unknown != VKP_NO_REASON;
     timeline->blurred |= timeline->unknown != VKP_NO_REASON;
     timeline->blurred_pipeline |=
         timeline->unknown != VKP_NO_REASON && kind == VKP_SECTION_PIPELINE;
@@ -70,23 +73,23 @@ static void begin(vkp_timeline *timeline, const vkp_gpu_event *event, const char
         return;
     }
     note_boundary(timeline, kind);
-    vkp_ref parent = timeline->stack[timeline->depth].node;
+    vkp_account_id parent = timeline->stack[timeline->depth].account;
     vkp_open_gpu_section *section = &timeline->stack[++timeline->depth];
-    *section = (vkp_open_gpu_section){kind, timeline->unknown, .start = timeline->tally,
+    *section = (vkp_open_gpu_section){kind, timeline->unknown, timeline->in_unmeasured_batch,
+                                      .start = timeline->tally,
                                       .estimated_start = timeline->estimates.now};
     if (kind == VKP_SECTION_SCOPE) {
-        section->node = event->number;
+        section->account = vkp_ledger_account(&timeline->ledger, event->number);
     } else if (kind == VKP_SECTION_SAMPLE) {
         section->sample = event->sample;
         section->piece = event->number;
-        section->node = vkp_ledger_child(&timeline->ledger, parent, event->sample->name);
+        section->account = vkp_ledger_child(&timeline->ledger, parent, event->sample->name);
     } else {
         vkp_gpu_name name = {event->name_hash, names + event->number};
         section->name_hash = name.hash;
-        section->node = vkp_ledger_child(&timeline->ledger, parent, name);
+        section->account = vkp_ledger_child(&timeline->ledger, parent, name);
         if (kind == VKP_SECTION_PIPELINE)
-            section->pipeline =
-                vkp_ledger_child(&timeline->ledger, timeline->device->pipelines, name);
+            section->pipeline = vkp_ledger_child(&timeline->ledger, timeline->pipelines, name);
     }
 }
 
@@ -111,29 +114,33 @@ static vkp_execution execution_of(const vkp_timeline *timeline, const vkp_open_g
     return execution;
 }
 
-static bool is_within_budgets_reach(vkp_reason unknown)
+/* Whether all of a section, which ends now, lies within the busy time. */
+static bool was_in_timed_batches(const vkp_timeline *timeline, const vkp_open_gpu_section *section)
 {
-    return unknown == VKP_NO_REASON || unknown == VKP_REASON_BUDGET;
-}
-
-/* Whether the budget is all that keeps a section, which ends now, from being timed. */
-static bool lacks_only_stamps(const vkp_timeline *timeline, const vkp_open_gpu_section *section)
-{
-    return is_within_budgets_reach(section->unknown_start) &&
-           is_within_budgets_reach(timeline->unknown) &&
+    return !section->began_unmeasured &&
            section->start.unmeasured_batches == timeline->tally.unmeasured_batches;
 }
 
-static void enter_section(vkp_timeline *timeline, const vkp_open_gpu_section *section, vkp_ref node,
-                          const vkp_execution *execution)
+static void enter_section(vkp_timeline *timeline, const vkp_open_gpu_section *section,
+                          vkp_account_id account, const vkp_execution *execution)
 {
-    uint64_t mean_ns = enter(timeline, node, execution);
+    uint64_t mean_ns = enter(timeline, account, execution);
     if (execution->is_estimated)
-        vkp_estimates_add_execution(&timeline->estimates, &timeline->ledger, node,
+        vkp_estimates_add_execution(&timeline->estimates, &timeline->ledger, account,
                                     section->estimated_start);
     else if (!execution->untimed && section->name_hash &&
-             (section->kind != VKP_SECTION_PIPELINE || node == section->pipeline))
+             (section->kind != VKP_SECTION_PIPELINE || account == section->pipeline))
         vkp_budget_note_duration(&timeline->device->budget, section->name_hash, mean_ns);
+}
+
+/* Once that is whole, the section stands for all of it. */
+static bool add_piece_to_sample(vkp_timeline *timeline, vkp_open_gpu_section *section,
+                                vkp_execution *execution)
+{
+    vkp_ref node = vkp_ledger_node(&timeline->ledger, section->account);
+    bool is_whole = vkp_gpu_sample_add_piece(section->sample, section->piece, &node, execution);
+    section->account = vkp_ledger_account(&timeline->ledger, node);
+    return is_whole;
 }
 
 /* Sections of different kinds may overlap, so the one that ends need not be the innermost. */
@@ -143,20 +150,19 @@ static void end_at(vkp_timeline *timeline, uint32_t depth)
     vkp_reason reason = reason_untimed(timeline, section);
     vkp_execution execution = execution_of(timeline, section, reason != VKP_NO_REASON);
     execution.is_estimated =
-        execution.untimed && !section->sample && lacks_only_stamps(timeline, section);
+        execution.untimed && !section->sample && was_in_timed_batches(timeline, section);
     note_boundary(timeline, section->kind);
     if (execution.untimed)
         section[-1].untimed_ns += section->self_ns + section->untimed_ns;
     else
-        enter_remainder(timeline, section->node, &section->untimed_ns);
+        enter_remainder(timeline, section->account, &section->untimed_ns);
 
-    bool is_whole = !section->sample || vkp_gpu_sample_add_piece(section->sample, section->piece,
-                                                                 &section->node, &execution);
+    bool is_whole = !section->sample || add_piece_to_sample(timeline, section, &execution);
     if (reason != VKP_NO_REASON && !timeline->in_unmeasured_batch && vkp_is_active())
         vkp_count(reason, 1);
     if (reason != VKP_REASON_STOPPED) {
         if (is_whole)
-            enter_section(timeline, section, section->node, &execution);
+            enter_section(timeline, section, section->account, &execution);
         if (section->kind == VKP_SECTION_PIPELINE)
             enter_section(timeline, section, section->pipeline, &execution);
     }
@@ -182,12 +188,21 @@ static void end(vkp_timeline *timeline, const vkp_gpu_event *event)
 }
 
 /* The innermost section that could have been timed: the work that runs now counts as its own. */
-static vkp_ref owner_of_work(const vkp_timeline *timeline)
+static vkp_account_id owner_of_work(const vkp_timeline *timeline)
 {
-    uint32_t depth = timeline->depth;
-    while (depth && !is_within_budgets_reach(timeline->stack[depth].unknown_start))
-        depth--;
-    return timeline->stack[depth].node;
+    const vkp_open_gpu_section *owner = &timeline->stack[timeline->depth];
+    while (owner > timeline->stack && owner->unknown_start != VKP_NO_REASON &&
+           owner->unknown_start != VKP_REASON_BUDGET)
+        owner--;
+    return owner->account;
+}
+
+/* A section that cannot be timed here may have been elsewhere, and then knows best. */
+static uint64_t usual_piece_ns(const vkp_timeline *timeline)
+{
+    const vkp_ledger *ledger = &timeline->ledger;
+    uint64_t usual_ns = vkp_ledger_usual_piece_ns(ledger, timeline->stack[timeline->depth].account);
+    return usual_ns ? usual_ns : vkp_ledger_usual_piece_ns(ledger, owner_of_work(timeline));
 }
 
 static void end_stretch(vkp_timeline *timeline, uint64_t elapsed_ns)
@@ -243,11 +258,9 @@ static void take_steps(vkp_timeline *timeline)
         const vkp_gpu_event *event = step->event;
         if (event->kind == VKP_EVENT_WORK) {
             count_work(timeline, event);
-            moment++;
             if (!timeline->in_unmeasured_batch)
-                vkp_estimates_add_piece(&timeline->estimates, &timeline->ledger,
-                                        owner_of_work(timeline), moment->unknown == VKP_NO_REASON);
-            arrive(timeline, moment, start_ns);
+                vkp_estimates_add_piece(&timeline->estimates, usual_piece_ns(timeline));
+            arrive(timeline, ++moment, start_ns);
         } else if (event->kind == VKP_EVENT_STATISTICS) {
             count_statistics(timeline, event->detail, step->data);
         } else if (event->kind == VKP_EVENT_BEGIN) {
@@ -268,8 +281,8 @@ static void miss_batch(vkp_timeline *timeline, vkp_reason reason)
 
 static void leave_batch(vkp_timeline *timeline)
 {
-    enter_remainder(timeline, timeline->stack[0].node, &timeline->stack[0].untimed_ns);
-    enter_remainder(timeline, timeline->device->pipelines, &timeline->untimed_pipeline_ns);
+    enter_remainder(timeline, timeline->stack[0].account, &timeline->stack[0].untimed_ns);
+    enter_remainder(timeline, timeline->pipelines, &timeline->untimed_pipeline_ns);
     timeline->unknown = VKP_NO_REASON;
     timeline->in_unmeasured_batch = timeline->blurred = timeline->blurred_pipeline = false;
 }

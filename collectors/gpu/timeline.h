@@ -23,7 +23,8 @@ typedef struct vkp_tally {
 typedef struct vkp_open_gpu_section {
     vkp_section_kind kind;
     vkp_reason unknown_start;
-    vkp_ref node, pipeline;
+    bool began_unmeasured; /* in a batch without results */
+    vkp_account_id account, pipeline;
     struct vkp_gpu_sample *sample;
     uint32_t piece;
     uint64_t name_hash;
@@ -42,6 +43,7 @@ typedef struct vkp_timeline {
     uint64_t clock_offset_ns;                         /* from the busy time to CLOCK_MONOTONIC */
 
     vkp_ledger ledger;
+    vkp_account_id pipelines;
     vkp_estimates estimates;
     vkp_moments flat;
     vkp_tally tally;

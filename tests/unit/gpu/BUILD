@@ -39,6 +39,15 @@ vkp_library(
 ]
 
 vkp_test(
+    name = "random_test",
+    srcs = [
+        "model.c",
+        "model.h",
+    ],
+    deps = [":program"],
+)
+
+vkp_test(
     name = "bound_test",
     deps = ["//profile/bound"],
 )

@@ -294,6 +294,21 @@ static void one_huge_command_buffer_limits_itself(void)
     assert_int_equal(section("node").total_ns + section("(untimed)").total_ns, 1000000);
 }
 
+static void a_section_that_can_hold_no_stamp_gets_no_more_than_the_time_that_there_was(void)
+{
+    start();
+    VkCommandBuffer commands = primary(0), shared = secondary(SIMULTANEOUS);
+    labelled_dispatch(commands, "large", 3000);
+    labelled_dispatch(commands, "small", 1000);
+    labelled_dispatch(shared, "large", 30);
+    labelled_dispatch(shared, "small", 10);
+    vkCmdExecuteCommands(commands, 1, (VkCommandBuffer[]){ended(shared)});
+    run(commands);
+    assert_int_equal(untimed("simultaneous_use"), 4);
+    assert_near(estimate_ns("large"), 3030, 1);
+    assert_near(estimate_ns("small"), 1010, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -312,6 +327,7 @@ int main(void)
         ISOLATED_TEST(on_lavapipe_a_barrier_takes_no_stamp_but_a_wait_for_events_does),
         ISOLATED_TEST(a_gpu_with_mesas_vendor_id_is_not_taken_for_lavapipe),
         ISOLATED_TEST(one_huge_command_buffer_limits_itself),
+        ISOLATED_TEST(a_section_that_can_hold_no_stamp_gets_no_more_than_the_time_that_there_was),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

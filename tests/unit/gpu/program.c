@@ -185,21 +185,21 @@ uint64_t section_value(const char *path, uint32_t index)
     return vkp_node_value(on_device(VKP_FAMILY_GPU_SECTION, path), index);
 }
 
-static uint64_t sum_of(vkp_family family)
+uint64_t total_at(vkp_family family, const char *path)
 {
-    const vkp_node *root = node_at(family, "");
+    const vkp_node *top = node_at(family, path);
     uint64_t sum = 0;
-    VKP_FOR_EACH_NODE (node, root)
+    for (const vkp_node *node = top; node; node = vkp_node_next(node, top))
         sum += vkp_node_value(node, 0);
     return sum;
 }
 
 uint64_t busy_ns(void)
 {
-    return sum_of(VKP_FAMILY_GPU_BUSY);
+    return total_at(VKP_FAMILY_GPU_BUSY, "");
 }
 
 uint64_t all_dropped(void)
 {
-    return sum_of(VKP_FAMILY_DROPPED);
+    return total_at(VKP_FAMILY_DROPPED, "");
 }

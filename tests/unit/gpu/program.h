@@ -59,6 +59,9 @@ VkResult submit_chained(const void *chain, uint32_t count, const VkCommandBuffer
 const vkp_node *node_at(vkp_family family, const char *path);
 uint64_t value_at(vkp_family family, const char *path, uint32_t index);
 
+/* The sum of the first values at and below a node, which need not be there. */
+uint64_t total_at(vkp_family family, const char *path);
+
 /* These are about the first device. What is not there has zeros. */
 vkp_timing section(const char *path);
 vkp_timing pipeline(const char *name);

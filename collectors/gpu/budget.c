@@ -27,7 +27,7 @@ void vkp_budget_init(vkp_budget *budget, uint64_t stamps_per_second, uint64_t no
 /* A window lasts until a burst has been wanted or earned, and sets the share for the next. */
 void vkp_budget_charge(vkp_budget *budget, uint64_t wanted, uint64_t now_ns)
 {
-    if (!budget->stamps_per_second || !wanted)
+    if (!budget->stamps_per_second || (!wanted && VKP_LOAD(budget->share) == VKP_SHARE_ALL))
         return;
     uint64_t total = __atomic_add_fetch(&budget->wanted, wanted, __ATOMIC_RELAXED);
     uint64_t start_ns = VKP_LOAD(budget->window_start_ns);
@@ -36,7 +36,7 @@ void vkp_budget_charge(vkp_budget *budget, uint64_t wanted, uint64_t now_ns)
     double earned = (double)budget->stamps_per_second * (double)(now_ns - start_ns) * 1e-9;
     if (total < budget->burst && earned < budget->burst)
         return;
-    uint64_t share = (uint64_t)(MIN(earned / (double)total, 1) * (double)VKP_SHARE_ALL);
+    uint64_t share = (uint64_t)(MIN(earned / (double)MAX(total, 1), 1) * (double)VKP_SHARE_ALL);
     VKP_STORE(budget->share, MAX(share, LEAST_SHARE));
     VKP_STORE(budget->window_start_ns, now_ns);
     VKP_STORE(budget->wanted, 0);

@@ -35,6 +35,7 @@ typedef enum vkp_detail {
     X(TRANSFER, "transfer")       \
     X(BUILD, "build")             \
     X(GENERATED, "generated")     \
+    X(VIDEO, "video")             \
     X(BARRIER, "barrier")         \
     X(RENDER_PASS, "render_pass") \
     X(SUBMIT, "submit")           \
@@ -76,6 +77,7 @@ typedef struct vkp_gpu_device {
     vkp_detail detail;
     VkPipelineStageFlagBits stamp_stage; /* the cheapest that follows all earlier work */
     bool stamps_in_passes;               /* the driver's mean something */
+    bool shades_tiles;                   /* so a pass may hold no query (10640, 10681) */
     bool passes_delay_stamps;
     bool barriers_are_free; /* they only wait for earlier work, and are none themselves */
     bool statistics;
@@ -122,6 +124,13 @@ static inline bool vkp_gpu_is_live(const vkp_gpu_device *device)
 
 /* Whether a family's queues can write, reset and copy stamps. */
 bool vkp_gpu_can_time(const vkp_gpu_device *device, uint32_t family);
+
+/* Whether a family's queues decode or encode video, whose coding scopes we do not follow. */
+static inline bool vkp_gpu_codes_video(const vkp_gpu_device *device, uint32_t family)
+{
+    const VkQueueFlags decode = 0x20, encode = 0x40;
+    return family < device->families.count && device->families.at[family].flags & (decode | encode);
+}
 
 /* Records whatever results have arrived. Returns whether any are still to come. */
 bool vkp_gpu_collect(vkp_gpu_device *device);

@@ -13,16 +13,21 @@
 /* Only passed on. */
 struct VkBuildPartitionedAccelerationStructureInfoNV;
 struct VkClusterAccelerationStructureCommandsInfoNV;
+struct VkConvertCooperativeVectorMatrixInfoNV;
 struct VkCopyMemoryIndirectInfoKHR;
 struct VkCopyMemoryToImageIndirectInfoKHR;
 struct VkCopyTensorInfoARM;
+struct VkCudaLaunchInfoNV;
 struct VkDataGraphPipelineDispatchInfoARM;
 struct VkDataGraphPipelineSessionARM_T;
 struct VkDecompressMemoryInfoEXT;
+struct VkDispatchGraphCountInfoAMDX;
 struct VkDispatchTileInfoQCOM;
 struct VkGeneratedCommandsInfoEXT;
 struct VkPresentWait2InfoKHR;
 struct VkRenderingEndInfoKHR;
+struct VkVideoDecodeInfoKHR;
+struct VkVideoEncodeInfoKHR;
 
 #ifndef VK_EXT_shader_object
 VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkShaderEXT)
@@ -62,6 +67,36 @@ typedef struct VkPipelineCreateFlags2CreateInfoKHR {
     const void *pNext;
     VkFlags64 flags;
 } VkPipelineCreateFlags2CreateInfoKHR;
+#endif
+
+#ifndef VK_KHR_pipeline_binary
+VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkPipelineBinaryKHR)
+#define VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR 1000483002
+#define VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR 1000483003
+#define VK_STRUCTURE_TYPE_PIPELINE_BINARY_DATA_INFO_KHR 1000483006
+
+typedef struct VkPipelineBinaryInfoKHR {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t binaryCount;
+    const VkPipelineBinaryKHR *pPipelineBinaries;
+} VkPipelineBinaryInfoKHR;
+
+typedef struct VkPipelineBinaryKeyKHR {
+    VkStructureType sType;
+    void *pNext;
+    uint32_t keySize;
+    uint8_t key[32];
+} VkPipelineBinaryKeyKHR;
+
+typedef struct VkPipelineBinaryDataInfoKHR {
+    VkStructureType sType;
+    void *pNext;
+    VkPipelineBinaryKHR pipelineBinary;
+} VkPipelineBinaryDataInfoKHR;
+
+typedef VkResult (*PFN_vkGetPipelineBinaryDataKHR)(VkDevice, const VkPipelineBinaryDataInfoKHR *,
+                                                   VkPipelineBinaryKeyKHR *, size_t *, void *);
 #endif
 
 #ifndef VK_NV_low_latency2

@@ -11,10 +11,10 @@ typedef struct vkp_own_memory {
 
 bool vkp_own_results_suit(const vkp_recording *recording, uint32_t family)
 {
-    const vkp_gpu_family *queues = &recording->device->families.at[family];
-    const VkQueueFlags video = 0x20 | 0x40; /* whose coding scopes we do not follow */
-    return !recording->device->statistics && !(queues->flags & video) &&
-           !VKP_LOAD(queues->lone_batches_due) && recording->chunks[VKP_QUERY_STAMP].count <= 1;
+    const vkp_gpu_device *device = recording->device;
+    return !device->statistics && !vkp_gpu_codes_video(device, family) &&
+           !VKP_LOAD(device->families.at[family].lone_batches_due) &&
+           recording->chunks[VKP_QUERY_STAMP].count <= 1;
 }
 
 bool vkp_own_results_open(vkp_recording *recording, VkCommandBuffer commands)

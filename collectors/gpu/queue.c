@@ -331,7 +331,7 @@ static void keep_fenced(vkp_gpu_queue *queue)
 static void commit(vkp_gpu_queue *queue)
 {
     vkp_gpu_device *device = queue->device;
-    for (int kind = 0; kind < VKP_COMMAND_COUNT && vkp_is_active(); kind++) {
+    for (int kind = 0, kinds = vkp_is_active() ? VKP_COMMAND_COUNT : 0; kind < kinds; kind++) {
         if (queue->planned_commands[kind])
             vkp_ref_add(device->commands[kind], 0, queue->planned_commands[kind]);
     }

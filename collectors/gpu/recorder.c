@@ -75,7 +75,9 @@ void vkp_recorder_begin(vkp_recorder *recorder, vkp_gpu_device *device, VkComman
     recorder->in_pass =
         setup->secondary && setup->usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
     recorder->pass.multiview = setup->multiview;
-    recorder->program_statistics = setup->statistics;
+    /* No query may be active as a video coding scope begins (07232). */
+    recorder->program_statistics =
+        setup->statistics || (device->statistics && vkp_gpu_codes_video(device, setup->family));
     /* Inside a pass, the primary cannot stamp for its secondaries. */
     recorder->stamped = !recorder->in_pass;
     recorder->family = setup->family;
@@ -215,8 +217,12 @@ void vkp_recorder_end_label(vkp_recorder *recorder)
     if (!has_automatic_sections(recorder))
         return;
     interrupt(recorder);
-    bool chosen = true; /* one from an earlier command buffer may have been */
-    if (recorder->label_depth && --recorder->label_depth < VKP_RECORDER_DEPTH) {
+    bool chosen;
+    if (!recorder->label_depth) {
+        chosen = true; /* one from an earlier command buffer may have been */
+    } else if (--recorder->label_depth >= VKP_RECORDER_DEPTH) {
+        chosen = vkp_stamper_choose(recorder, (vkp_gpu_name){0});
+    } else {
         const struct vkp_open_label *label = &recorder->labels[recorder->label_depth];
         remember_size(recorder, label,
                       work_count(recorder) - label->work_before >= LARGE_LABEL_COMMANDS);
@@ -289,6 +295,7 @@ void vkp_recorder_end_pass(vkp_recorder *recorder)
     interrupt(recorder);
     vkp_stamper_stamp(recorder, recorder->pass_is_chosen);
     vkp_recording_end(recorder->recording, VKP_SECTION_PASS);
+    recorder->pass_is_chosen = true; /* a secondary may begin the next */
 }
 
 /* A secondary relies on us for its first stamp. A sealed one does for its last, and the choice. */
@@ -307,7 +314,7 @@ void vkp_recorder_execute(vkp_recorder *recorder, vkp_recording *secondary)
         return;
     vkp_stamper_start_timing_itself(recorder, true);
     interrupt(recorder);
-    recorder->stamps_after_secondary = true;
+    recorder->stamps_after_secondary = false;
     if (secondary && secondary->has_sections && !recorder->in_pass)
         stamp_for_secondary(recorder, secondary);
     memset(recorder->pipelines, 0, sizeof recorder->pipelines);

@@ -138,6 +138,7 @@ void vkp_recording_execute(vkp_recording *recording, vkp_recording *executed)
     recording->wanted_stamps += executed->wanted_stamps;
     recording->incomplete |= executed->incomplete;
     recording->has_sections |= executed->has_sections;
+    recording->has_marks |= executed->has_marks;
     if (executed->has_work) {
         recording->resumes |= executed->resumes && !recording->has_work;
         recording->suspends = executed->suspends;

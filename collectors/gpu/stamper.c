@@ -9,7 +9,8 @@ static vkp_reason obstacle(const vkp_recorder *recorder)
         return recorder->sealed;
     if (recorder->in_pass && recorder->pass.multiview)
         return VKP_REASON_MULTIVIEW;
-    if (recorder->in_pass ? recorder->pass.secondaries : recorder->recording->suspends)
+    if (recorder->in_pass ? recorder->pass.secondaries || recorder->device->shades_tiles
+                          : recorder->recording->suspends)
         return VKP_REASON_INSIDE_PASS;
     return VKP_NO_REASON;
 }

@@ -22,8 +22,8 @@ vkp_command vkp_command_at(VkPipelineBindPoint point)
     }
 }
 
-void vkp_hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
-                              VkPipeline pipeline)
+static inline const vkp_next *bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                            VkPipeline pipeline)
 {
     vkp_commands *commands = vkp_commands_of(handle);
     vkp_command command = vkp_command_at(point);
@@ -34,7 +34,20 @@ void vkp_hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
         if (command == VKP_COMMAND_DRAW)
             memset(commands->shaders, 0, sizeof commands->shaders);
     }
-    commands->device->next.CmdBindPipeline(handle, point, pipeline);
+    return &commands->device->next;
+}
+
+void vkp_hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
+                              VkPipeline pipeline)
+{
+    bind_pipeline(handle, point, pipeline)->CmdBindPipeline(handle, point, pipeline);
+}
+
+void vkp_hook_CmdBindPipelineShaderGroupNV(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                           VkPipeline pipeline, uint32_t group)
+{
+    bind_pipeline(handle, point, pipeline)
+        ->CmdBindPipelineShaderGroupNV(handle, point, pipeline, group);
 }
 
 /* They go by the fragment shader's debug name, else by another's, else by their content. */

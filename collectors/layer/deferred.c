@@ -19,17 +19,30 @@ static void settle(vkp_device *device, VkDeferredOperationKHR operation)
     const vkp_deferral *deferral = vkp_handles_get(&device->deferrals, VKP_KEY(operation));
     for (uint32_t i = 0; deferral && i < deferral->count; i++)
         vkp_pipeline_add(device, deferral->pipelines[i], deferral->prefix, deferral->contents[i]);
+    if (deferral)
+        vkp_compile_record(deferral->start_ns);
     free(vkp_handles_remove(&device->deferrals, VKP_KEY(operation)));
+    pthread_mutex_unlock(&device->deferral_lock);
+}
+
+/* However many threads join it, it is one compile, and nothing is compiled before the first. */
+static void note_join(vkp_device *device, VkDeferredOperationKHR operation)
+{
+    pthread_mutex_lock(&device->deferral_lock);
+    vkp_deferral *deferral = vkp_handles_get(&device->deferrals, VKP_KEY(operation));
+    if (deferral && !deferral->is_joined) {
+        deferral->start_ns = vkp_monotonic_ns();
+        deferral->is_joined = true;
+    }
     pthread_mutex_unlock(&device->deferral_lock);
 }
 
 VkResult vkp_hook_DeferredOperationJoinKHR(VkDevice handle, VkDeferredOperationKHR operation)
 {
     vkp_device *device = vkp_device_of(handle);
-    uint64_t start_ns = makes_pipelines(device, operation) ? vkp_monotonic_ns() : 0;
+    if (makes_pipelines(device, operation))
+        note_join(device, operation);
     VkResult result = device->next.DeferredOperationJoinKHR(handle, operation);
-    if (start_ns)
-        vkp_compile_record(start_ns);
     settle(device, operation);
     return result;
 }

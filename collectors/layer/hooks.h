@@ -31,7 +31,9 @@
     X(DeferredOperationJoinKHR) X(GetDeferredOperationResultKHR)                                   \
     X(GetDeferredOperationMaxConcurrencyKHR) X(DestroyDeferredOperationKHR)                        \
     /* binds.c */                                                                                  \
-    X(CmdBindPipeline) X(CmdBindShadersEXT)                                                        \
+    X(CmdBindPipeline) X(CmdBindPipelineShaderGroupNV) X(CmdBindShadersEXT)                        \
+    /* work.c */                                                                                   \
+    X(CmdSubpassShadingHUAWEI)                                                                     \
     /* labels.c */                                                                                 \
     X(CmdDebugMarkerBeginEXT) X(CmdDebugMarkerEndEXT) X(DebugMarkerSetObjectNameEXT)               \
     X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) X(SetDebugUtilsObjectNameEXT)        \

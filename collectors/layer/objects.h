@@ -49,7 +49,7 @@ typedef enum vkp_wait {
 /* A shader module, shader object, pipeline or render pass. */
 typedef struct vkp_object {
     vkp_gpu_name name; /* its text is `text` */
-    uint64_t content;  /* the hash of a pipeline's or shader object's stages */
+    uint64_t content;  /* the hash of a module's code, or a pipeline's or shader object's stages */
     uint64_t shader;   /* the id of a module's or shader object's SPIR-V, or zero */
     bool has_debug_name;
     bool multiview;

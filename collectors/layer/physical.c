@@ -113,6 +113,7 @@ void vkp_physical_describe(vkp_device *device, const VkDeviceCreateInfo *info,
     device->gpu.is_group = group && group->physicalDeviceCount > 1;
     device->gpu.tick_ns = properties.limits.timestampPeriod;
     device->gpu.stamps_in_passes = draws_in_order(properties.vendorID);
+    device->gpu.shades_tiles = vkp_device_enables(info, "VK_QCOM_tile_shading");
     device->gpu.stamp_stage = VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT;
     device->gpu.compute_statistics = true;
     device->is_software = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;

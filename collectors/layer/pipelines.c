@@ -30,11 +30,18 @@ static uint64_t hash_stage(uint64_t code, VkShaderStageFlagBits stage, const cha
     return vkp_hash(&sum, sizeof sum, hash);
 }
 
+/* Code that we cannot read has no id, and must still be told from other such code. */
+static uint64_t hash_code(uint64_t id, const void *code, size_t bytes)
+{
+    return id ? id : vkp_hash(code, bytes, 0);
+}
+
+/* Zero if the stage shows none. */
 static uint64_t code_of(vkp_device *device, const VkPipelineShaderStageCreateInfo *stage)
 {
     if (stage->module) {
         const vkp_object *module = vkp_object_find(device, VKP_MODULES, VKP_KEY(stage->module));
-        return module ? module->shader : 0;
+        return module ? module->content : 0;
     }
     const VkShaderModuleCreateInfo *code =
         vkp_chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
@@ -44,21 +51,46 @@ static uint64_t code_of(vkp_device *device, const VkPipelineShaderStageCreateInf
             vkp_chain_find(stage->pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
         if (id && name && name->pObjectName && *name->pObjectName)
             vkp_shader_set_name(id, name->pObjectName);
-        return id;
+        return hash_code(id, code->pCode, code->codeSize);
     }
     const VkPipelineShaderStageModuleIdentifierCreateInfoEXT *cached = vkp_chain_find(
         stage->pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT);
     return cached ? vkp_hash(cached->pIdentifier, cached->identifierSize, 0) : 0;
 }
 
-static uint64_t hash_stages(vkp_device *device, const VkPipelineShaderStageCreateInfo *stages,
-                            uint32_t count)
+/* A binary's key stands for its content, and the driver gives it without the data. */
+static uint64_t hash_binaries(vkp_device *device, const void *chain)
+{
+    const VkPipelineBinaryInfoKHR *binaries =
+        vkp_chain_find(chain, VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR);
+    if (!binaries || !binaries->binaryCount)
+        return 0;
+    PFN_vkGetPipelineBinaryDataKHR get =
+        (PFN_vkGetPipelineBinaryDataKHR)device->next.GetDeviceProcAddr(
+            device->gpu.handle, "vkGetPipelineBinaryDataKHR");
+    uint64_t hash = 0;
+    for (uint32_t i = 0; get && i < binaries->binaryCount; i++) {
+        VkPipelineBinaryDataInfoKHR info = {VK_STRUCTURE_TYPE_PIPELINE_BINARY_DATA_INFO_KHR, NULL,
+                                            binaries->pPipelineBinaries[i]};
+        VkPipelineBinaryKeyKHR key = {.sType = VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR};
+        if (get(device->gpu.handle, &info, &key, &(size_t){0}, NULL) == VK_SUCCESS)
+            hash = vkp_hash(key.key, key.keySize, hash);
+    }
+    return hash;
+}
+
+/* `chain` is the pipeline's. Its binaries stand in for any code that the stages leave out. */
+static uint64_t hash_stages(vkp_device *device, const void *chain,
+                            const VkPipelineShaderStageCreateInfo *stages, uint32_t count)
 {
     uint64_t sum = 0;
-    for (uint32_t i = 0; stages && i < count; i++)
-        sum += hash_stage(code_of(device, &stages[i]), stages[i].stage, stages[i].pName,
-                          stages[i].pSpecializationInfo);
-    return sum;
+    bool lacks_code = false;
+    for (uint32_t i = 0; stages && i < count; i++) {
+        uint64_t code = code_of(device, &stages[i]);
+        lacks_code |= !code;
+        sum += hash_stage(code, stages[i].stage, stages[i].pName, stages[i].pSpecializationInfo);
+    }
+    return lacks_code ? sum + hash_binaries(device, chain) : sum;
 }
 
 static uint64_t hash_libraries(vkp_device *device, const VkPipelineLibraryCreateInfoKHR *libraries)
@@ -96,20 +128,21 @@ static uint64_t graphics_content(vkp_device *device, const void *infos, uint32_t
     const VkPipelineLibraryCreateInfoKHR *libraries =
         vkp_chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
     bool has_stages = vkp_pipeline_has_stages(info, libraries && libraries->libraryCount);
-    return hash_stages(device, info->pStages, has_stages ? info->stageCount : 0) +
+    return hash_stages(device, info->pNext, info->pStages, has_stages ? info->stageCount : 0) +
            hash_libraries(device, libraries);
 }
 
 static uint64_t compute_content(vkp_device *device, const void *infos, uint32_t index)
 {
-    return hash_stages(device, &((const VkComputePipelineCreateInfo *)infos)[index].stage, 1);
+    const VkComputePipelineCreateInfo *info = (const VkComputePipelineCreateInfo *)infos + index;
+    return hash_stages(device, info->pNext, &info->stage, 1);
 }
 
 static uint64_t tracing_content(vkp_device *device, const void *infos, uint32_t index)
 {
     const VkRayTracingPipelineCreateInfoKHR *info =
         (const VkRayTracingPipelineCreateInfoKHR *)infos + index;
-    return hash_stages(device, info->pStages, info->stageCount) +
+    return hash_stages(device, info->pNext, info->pStages, info->stageCount) +
            hash_libraries(device, info->pLibraryInfo);
 }
 
@@ -117,7 +150,7 @@ static uint64_t nv_tracing_content(vkp_device *device, const void *infos, uint32
 {
     const VkRayTracingPipelineCreateInfoNV *info =
         (const VkRayTracingPipelineCreateInfoNV *)infos + index;
-    return hash_stages(device, info->pStages, info->stageCount);
+    return hash_stages(device, info->pNext, info->pStages, info->stageCount);
 }
 
 void vkp_compile_record(uint64_t start_ns)
@@ -149,7 +182,7 @@ static void defer_creation(const creation *call, uint32_t count, const void *inf
     vkp_deferral *deferral = malloc(sizeof *deferral + count * sizeof *deferral->contents);
     if (!deferral)
         return;
-    *deferral = (vkp_deferral){call->prefix, pipelines, count};
+    *deferral = (vkp_deferral){call->prefix, pipelines, count, call->start_ns, false};
     for (uint32_t i = 0; i < count; i++)
         deferral->contents[i] = call->content_of(call->device, infos, i);
     if (!vkp_handles_add(&call->device->deferrals, VKP_KEY(operation), deferral))
@@ -218,10 +251,12 @@ VkResult vkp_hook_CreateShaderModule(VkDevice handle, const VkShaderModuleCreate
 {
     vkp_device *device = vkp_device_of(handle);
     VkResult result = device->next.CreateShaderModule(handle, info, allocator, module);
-    if (result == VK_SUCCESS)
-        vkp_object_add(device, VKP_MODULES, VKP_KEY(*module),
-                       &(vkp_object){.shader = vkp_shader_register(info->pCode, info->codeSize)});
-    return result;
+    if (result != VK_SUCCESS)
+        return result;
+    vkp_object model = {.shader = vkp_shader_register(info->pCode, info->codeSize)};
+    model.content = hash_code(model.shader, info->pCode, info->codeSize);
+    vkp_object_add(device, VKP_MODULES, VKP_KEY(*module), &model);
+    return VK_SUCCESS;
 }
 
 void vkp_hook_DestroyShaderModule(VkDevice handle, VkShaderModule module,
@@ -237,8 +272,8 @@ static void add_shader_object(vkp_device *device, const VkShaderCreateInfoEXT *i
 {
     bool is_spirv = info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT;
     vkp_object model = {.shader = is_spirv ? vkp_shader_register(info->pCode, info->codeSize) : 0};
-    model.content = hash_stage(is_spirv ? model.shader : vkp_hash(info->pCode, info->codeSize, 0),
-                               info->stage, is_spirv ? info->pName : "", info->pSpecializationInfo);
+    model.content = hash_stage(hash_code(model.shader, info->pCode, info->codeSize), info->stage,
+                               is_spirv ? info->pName : "", info->pSpecializationInfo);
     vkp_object_name_by_content(&model,
                                info->stage == VK_SHADER_STAGE_COMPUTE_BIT ? "compute" : "graphics");
     vkp_object_add(device, VKP_SHADERS, VKP_KEY(shader), &model);

@@ -9,6 +9,8 @@ typedef struct vkp_deferral {
     const char *prefix;
     const VkPipeline *pipelines; /* the program's array */
     uint32_t count;
+    uint64_t start_ns; /* of the call, and then of the first join */
+    bool is_joined;
     uint64_t contents[];
 } vkp_deferral;
 

@@ -57,3 +57,9 @@ static inline bool count_quickly(VkCommandBuffer handle, uint32_t kind)
     }
 
 VKP_WORK_HOOKS(X)
+
+/* The list has no form for a command without parameters. */
+void vkp_hook_CmdSubpassShadingHUAWEI(VkCommandBuffer handle)
+{
+    prepare(handle, VKP_COMMAND_DISPATCH)->CmdSubpassShadingHUAWEI(handle);
+}

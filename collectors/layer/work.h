@@ -82,6 +82,18 @@
     X(CmdCopyTensorARM, TRANSFER, const struct VkCopyTensorInfoARM *)                              \
     X(CmdDecompressMemoryEXT, TRANSFER, const struct VkDecompressMemoryInfoEXT *)                  \
     X(CmdDecompressMemoryNV, TRANSFER, uint32_t, const VkDecompressMemoryRegionNV *)               \
+    X(CmdDecompressMemoryIndirectCountEXT, TRANSFER, VkFlags64, VkDeviceAddress, VkDeviceAddress,  \
+      uint32_t, uint32_t)                                                                          \
+    X(CmdDecompressMemoryIndirectCountNV, TRANSFER, VkDeviceAddress, VkDeviceAddress, uint32_t)    \
+    X(CmdConvertCooperativeVectorMatrixNV, TRANSFER, uint32_t,                                     \
+      const struct VkConvertCooperativeVectorMatrixInfoNV *)                                       \
+    X(CmdUpdatePipelineIndirectBufferNV, TRANSFER, VkPipelineBindPoint, VkPipeline)                \
+    X(CmdInitializeGraphScratchMemoryAMDX, TRANSFER, VkPipeline, VkDeviceAddress, VkDeviceSize)    \
+    X(CmdCopyMicromapEXT, TRANSFER, const VkCopyMicromapInfoEXT *)                                 \
+    X(CmdCopyMicromapToMemoryEXT, TRANSFER, const VkCopyMicromapToMemoryInfoEXT *)                 \
+    X(CmdCopyMemoryToMicromapEXT, TRANSFER, const VkCopyMemoryToMicromapInfoEXT *)                 \
+    X(CmdCopyAccelerationStructureNV, TRANSFER, VkAccelerationStructureNV,                         \
+      VkAccelerationStructureNV, VkCopyAccelerationStructureModeKHR)                               \
     X(CmdCopyAccelerationStructureKHR, TRANSFER, const VkCopyAccelerationStructureInfoKHR *)       \
     X(CmdCopyAccelerationStructureToMemoryKHR, TRANSFER,                                           \
       const VkCopyAccelerationStructureToMemoryInfoKHR *)                                          \
@@ -104,9 +116,22 @@
     X(CmdExecuteGeneratedCommandsEXT, GENERATED, VkBool32,                                         \
       const struct VkGeneratedCommandsInfoEXT *)                                                   \
     X(CmdExecuteGeneratedCommandsNV, GENERATED, VkBool32, const VkGeneratedCommandsInfoNV *)       \
+    X(CmdPreprocessGeneratedCommandsEXT, GENERATED, const struct VkGeneratedCommandsInfoEXT *,     \
+      VkCommandBuffer)                                                                             \
+    X(CmdPreprocessGeneratedCommandsNV, GENERATED, const VkGeneratedCommandsInfoNV *)              \
+    X(CmdDispatchGraphAMDX, GENERATED, VkDeviceAddress, VkDeviceSize,                              \
+      const struct VkDispatchGraphCountInfoAMDX *)                                                 \
+    X(CmdDispatchGraphIndirectAMDX, GENERATED, VkDeviceAddress, VkDeviceSize,                      \
+      const struct VkDispatchGraphCountInfoAMDX *)                                                 \
+    X(CmdDispatchGraphIndirectCountAMDX, GENERATED, VkDeviceAddress, VkDeviceSize,                 \
+      VkDeviceAddress)                                                                             \
     X(CmdDispatchDataGraphARM, GENERATED, struct VkDataGraphPipelineSessionARM_T *,                \
       const struct VkDataGraphPipelineDispatchInfoARM *)                                           \
     X(CmdCuLaunchKernelNVX, GENERATED, const VkCuLaunchInfoNVX *)                                  \
+    X(CmdCudaLaunchKernelNV, GENERATED, const struct VkCudaLaunchInfoNV *)                         \
+    X(CmdDecodeVideoKHR, VIDEO, const struct VkVideoDecodeInfoKHR *)                               \
+    X(CmdEncodeVideoKHR, VIDEO, const struct VkVideoEncodeInfoKHR *)                               \
+    X(CmdOpticalFlowExecuteNV, VIDEO, VkOpticalFlowSessionNV, const VkOpticalFlowExecuteInfoNV *)  \
     X(CmdPipelineBarrier, BARRIER, VkPipelineStageFlags, VkPipelineStageFlags, VkDependencyFlags,  \
       uint32_t, const VkMemoryBarrier *, uint32_t, const VkBufferMemoryBarrier *, uint32_t,        \
       const VkImageMemoryBarrier *)                                                                \

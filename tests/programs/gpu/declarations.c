@@ -11,6 +11,8 @@
 #define SHOW_FIELD(type, field) (SHOW(offsetof(type, field)), SHOW(sizeof(((type *)0)->field)))
 
 #ifdef CURRENT
+#include <vulkan/vulkan_beta.h>
+
 #define X(name, ...) SAME_TYPE(PFN_vk##name, typeof(((vkp_next *)0)->name));
 VKP_WORK_HOOKS(X)
 #undef X
@@ -28,6 +30,9 @@ SAME_TYPE(PFN_vkCmdEndRendering2KHR,
           void (*)(VkCommandBuffer, const struct VkRenderingEndInfoKHR *));
 SAME_TYPE(PFN_vkWaitForPresent2KHR,
           VkResult (*)(VkDevice, VkSwapchainKHR, const struct VkPresentWait2InfoKHR *));
+SAME_TYPE(PFN_vkGetPipelineBinaryDataKHR,
+          VkResult (*)(VkDevice, const VkPipelineBinaryDataInfoKHR *, VkPipelineBinaryKeyKHR *,
+                       size_t *, void *));
 
 int main(void)
 {
@@ -45,6 +50,14 @@ int main(void)
     SHOW_FIELD(VkShaderCreateInfoEXT, pName);
     SHOW_FIELD(VkShaderCreateInfoEXT, pSpecializationInfo);
     SHOW_FIELD(VkPipelineCreateFlags2CreateInfoKHR, flags);
+    SHOW(VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR);
+    SHOW(VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR);
+    SHOW(VK_STRUCTURE_TYPE_PIPELINE_BINARY_DATA_INFO_KHR);
+    SHOW_FIELD(VkPipelineBinaryInfoKHR, binaryCount);
+    SHOW_FIELD(VkPipelineBinaryInfoKHR, pPipelineBinaries);
+    SHOW_FIELD(VkPipelineBinaryKeyKHR, keySize);
+    SHOW_FIELD(VkPipelineBinaryKeyKHR, key);
+    SHOW_FIELD(VkPipelineBinaryDataInfoKHR, pipelineBinary);
 #define HOOKED(name, ...) puts("vk" #name);
 #define ALIASED(name, alias, extension) puts("vk" #alias " " #extension);
     VKP_WORK_HOOKS(HOOKED)

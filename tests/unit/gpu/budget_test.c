@@ -309,6 +309,32 @@ static void a_section_that_can_hold_no_stamp_gets_no_more_than_the_time_that_the
     assert_near(estimate_ns("small"), 1010, 1);
 }
 
+static void the_share_recovers_while_no_stamp_is_wanted(void)
+{
+    vkp_budget budget;
+    vkp_budget_init(&budget, 5000, 0);
+    vkp_budget_charge(&budget, 1000000, VKP_SECOND_NS);
+    vkp_budget_charge(&budget, 0, 3 * VKP_SECOND_NS);
+    assert_int_equal(vkp_budget_share(&budget, 0, false), VKP_SHARE_ALL);
+}
+
+static void deep_labels_and_secondaries_without_sections_share_the_budget(void)
+{
+    start_overdrawn();
+    VkCommandBuffer commands = primary(ONE_TIME), waits = secondary(SIMULTANEOUS);
+    vkCmdWaitEvents(waits, 1, NULL, 1, 1, 0, NULL, 0, NULL, 0, NULL);
+    ended(waits);
+    for (int i = 0; i < 100; i++)
+        begin_label(commands, "deep");
+    uint64_t stamps_before = fake.stamps;
+    for (int i = 0; i < 200; i++) {
+        labelled_dispatch(commands, "short", 1);
+        vkCmdExecuteCommands(commands, 1, &waits);
+    }
+    run(commands);
+    assert_true(fake.stamps - stamps_before < 100);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -328,6 +354,8 @@ int main(void)
         ISOLATED_TEST(a_gpu_with_mesas_vendor_id_is_not_taken_for_lavapipe),
         ISOLATED_TEST(one_huge_command_buffer_limits_itself),
         ISOLATED_TEST(a_section_that_can_hold_no_stamp_gets_no_more_than_the_time_that_there_was),
+        ISOLATED_TEST(the_share_recovers_while_no_stamp_is_wanted),
+        ISOLATED_TEST(deep_labels_and_secondaries_without_sections_share_the_budget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

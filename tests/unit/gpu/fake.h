@@ -2,9 +2,9 @@
  * A driver for what no software driver has: several queues, narrow counters, device groups, loss.
  *
  * Its clock is exact. A draw takes a tick a vertex, a dispatch a tick a group, a fill a tick a
- * byte, a wait a tick an event, and a pass FAKE_PASS_TICKS to begin and as many to end. A queue
- * idles FAKE_GAP_TICKS before each batch. It aborts when one of the rules that concern a profiler
- * is broken, and names the rule.
+ * byte, a decode a tick a byte, a wait a tick an event, and a pass FAKE_PASS_TICKS to begin and as
+ * many to end. A queue idles FAKE_GAP_TICKS before each batch. It aborts when one of the rules that
+ * concern a profiler is broken, and names the rule.
  */
 #ifndef VKP_TESTS_UNIT_GPU_FAKE_H
 #define VKP_TESTS_UNIT_GPU_FAKE_H
@@ -32,6 +32,7 @@ extern struct fake {
     /* A test sets these. */
     uint32_t vendor;
     bool is_software;
+    VkQueueFlags more_flags; /* of the graphics family */
     uint32_t stamp_bits;
     uint32_t stamp_ticks; /* what a stamp adds to the work that follows it */
     float period;

@@ -98,7 +98,8 @@ static void get_families(void *physical, uint32_t *count, VkQueueFamilyPropertie
     (void)physical;
     *count = FAKE_FAMILIES;
     const VkQueueFamilyProperties all[] = {
-        {VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT, 2, .timestampValidBits = fake.stamp_bits},
+        {VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | fake.more_flags, 2,
+         .timestampValidBits = fake.stamp_bits},
         {VK_QUEUE_TRANSFER_BIT, 1, .timestampValidBits = 64},
         {VK_QUEUE_COMPUTE_BIT, 1, .timestampValidBits = 0}};
     if (families)
@@ -250,6 +251,16 @@ static VkResult map_memory(void *device, char *memory, uint64_t offset, uint64_t
     return VK_SUCCESS;
 }
 
+/* A binary's key is its handle. */
+static VkResult get_binary(void *device, const VkPipelineBinaryDataInfoKHR *info,
+                           VkPipelineBinaryKeyKHR *key)
+{
+    (void)device;
+    key->keySize = 1;
+    *key->key = (uint8_t)(uintptr_t)info->pipelineBinary;
+    return VK_SUCCESS;
+}
+
 static VkResult succeed(void)
 {
     return VK_SUCCESS;
@@ -292,7 +303,9 @@ static const fake_function functions[] = {
     FUNCTION(BindBufferMemory, bind_memory),
     FUNCTION(MapMemory, map_memory),
     FUNCTION(FreeCommandBuffers, succeed),
+    FUNCTION(GetPipelineBinaryDataKHR, get_binary),
     FUNCTION(CmdBindPipeline, succeed),
+    FUNCTION(CmdBindPipelineShaderGroupNV, succeed),
     FUNCTION(CmdBindShadersEXT, succeed),
     FUNCTION(CmdBeginDebugUtilsLabelEXT, succeed),
     FUNCTION(CmdEndDebugUtilsLabelEXT, succeed),

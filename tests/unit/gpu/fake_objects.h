@@ -82,7 +82,7 @@ struct VkCommandBuffer_T {
     bool is_profilers; /* it does no work, and resets or copies queries */
     bool works, copies;
     uint32_t pending;
-    bool in_pass, multiview, secondaries, suspends, statistics_active, is_finished;
+    bool in_pass, multiview, per_tile, secondaries, suspends, statistics_active, is_finished;
     VKP_VECTOR(struct fake_command)
     commands;
 };

@@ -46,6 +46,21 @@ static void dispatch(VkCommandBuffer commands, uint32_t groups)
     add(commands, (command){DISPATCH, .count = groups});
 }
 
+static void begin_video(VkCommandBuffer commands)
+{
+    RULE(!commands->statistics_active, "07232: no query is active as video coding begins");
+}
+
+static void decode(VkCommandBuffer commands, const VkVideoDecodeInfoKHR *info)
+{
+    add(commands, (command){WORK, .count = info->srcBufferRange});
+}
+
+static void begin_tiles(VkCommandBuffer commands)
+{
+    commands->per_tile = true;
+}
+
 static void fill(VkCommandBuffer commands, void *buffer, uint64_t offset, uint64_t bytes)
 {
     add(commands, (command){WORK, buffer, offset, .count = bytes});
@@ -87,7 +102,7 @@ static void next_subpass(VkCommandBuffer commands, VkSubpassContents contents)
 static void end_rendering(VkCommandBuffer commands)
 {
     next_subpass(commands, VK_SUBPASS_CONTENTS_INLINE);
-    commands->in_pass = commands->multiview = false;
+    commands->in_pass = commands->multiview = commands->per_tile = false;
     add(commands, (command){commands->suspends ? SUSPEND : WORK, .count = FAKE_PASS_TICKS});
 }
 
@@ -103,6 +118,7 @@ static void add_query_command(VkCommandBuffer commands, command added)
 {
     RULE(!(commands->pool->info.flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT),
          "01885: no query in protected work");
+    RULE(!commands->per_tile, "10640, 10681: no query in per-tile execution");
     RULE(!commands->multiview, "00831: this query would take one a view");
     if (added.kind == RESET || added.kind == COPY) {
         RULE(!commands->in_pass, "no reset or copy inside a pass");
@@ -303,6 +319,9 @@ const fake_function fake_queue_functions[] = {FUNCTION(BeginCommandBuffer, begin
                                               FUNCTION(CmdDrawMeshTasksEXT, draw_mesh),
                                               FUNCTION(CmdDispatch, dispatch),
                                               FUNCTION(CmdFillBuffer, fill),
+                                              FUNCTION(CmdBeginVideoCodingKHR, begin_video),
+                                              FUNCTION(CmdDecodeVideoKHR, decode),
+                                              FUNCTION(CmdBeginPerTileExecutionQCOM, begin_tiles),
                                               FUNCTION(CmdPipelineBarrier, barrier),
                                               FUNCTION(CmdWaitEvents, wait_events),
                                               FUNCTION(CmdBeginRendering, begin_rendering),

@@ -20,16 +20,22 @@ static uint32_t children_of(vkp_family family, const char *path)
     return count;
 }
 
-static void dispatch_stage(VkPipelineShaderStageCreateInfo stage)
+static void dispatch_chained(const void *chain, VkPipelineShaderStageCreateInfo stage)
 {
     stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
     VkPipeline made;
     vkCreateComputePipelines(program.device, NULL, 1,
-                             &(VkComputePipelineCreateInfo){.stage = stage}, NULL, &made);
+                             &(VkComputePipelineCreateInfo){.pNext = chain, .stage = stage}, NULL,
+                             &made);
     VkCommandBuffer commands = primary(0);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, made);
     vkCmdDispatch(commands, 1, 1, 1);
     run(commands);
+}
+
+static void dispatch_stage(VkPipelineShaderStageCreateInfo stage)
+{
+    dispatch_chained(NULL, stage);
 }
 
 static void bind_shader_object(VkCommandBuffer commands, VkShaderStageFlagBits stage, int module,
@@ -184,6 +190,58 @@ static void a_function_that_the_driver_lacks_stays_null(void)
                      fake_proc_addr(NULL, "vkMapMemory"));
 }
 
+static void dispatch_binary(uintptr_t key, const VkShaderModuleCreateInfo *module)
+{
+    VkPipelineBinaryKHR binary = (VkPipelineBinaryKHR)key;
+    dispatch_chained(
+        &(VkPipelineBinaryInfoKHR){VK_STRUCTURE_TYPE_PIPELINE_BINARY_INFO_KHR, NULL, 1, &binary},
+        (VkPipelineShaderStageCreateInfo){.pNext = module, .pName = "main"});
+}
+
+static void a_pipeline_from_binaries_goes_by_their_keys_unless_its_code_is_given(void)
+{
+    start();
+    dispatch_binary(1, NULL);
+    dispatch_binary(2, NULL);
+    dispatch_binary(1, NULL);
+    assert_int_equal(children_of(VKP_FAMILY_GPU_PIPELINE, "*"), 2);
+    assert_int_equal(pipeline("*").calls, 2);
+    dispatch_binary(3, &modules[0]);
+    dispatch_stage((VkPipelineShaderStageCreateInfo){.pNext = &modules[0], .pName = "main"});
+    assert_int_equal(children_of(VKP_FAMILY_GPU_PIPELINE, "*"), 3);
+}
+
+static void code_that_cannot_be_read_still_tells_pipelines_apart(void)
+{
+    start();
+    for (uint32_t word = 1; word <= 3; word++) {
+        VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                         .codeSize = sizeof word, .pCode = &word};
+        VkShaderModule module;
+        vkCreateShaderModule(program.device, &info, NULL, &module);
+        dispatch_stage((VkPipelineShaderStageCreateInfo){.module = module, .pName = "main"});
+        dispatch_stage((VkPipelineShaderStageCreateInfo){.pNext = &info, .pName = "main"});
+    }
+    assert_int_equal(children_of(VKP_FAMILY_GPU_PIPELINE, "*"), 3);
+}
+
+static void binding_a_shader_group_binds_its_pipeline(void)
+{
+    setenv("VKPULSE_DETAIL", "draw", 1);
+    start();
+    VkCommandBuffer commands = primary(0);
+    begin_pass(commands, 0, 0);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, named_pipeline("plain"));
+    vkCmdDraw(commands, 10, 1, 0, 0);
+    vkCmdBindPipelineShaderGroupNV(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                                   named_pipeline("grouped"), 1);
+    vkCmdDraw(commands, 20, 1, 0, 0);
+    vkCmdEndRendering(commands);
+    run(commands);
+    assert_int_equal(pipeline("plain").total_ns, 10);
+    assert_int_equal(pipeline("grouped").total_ns, 20);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -194,6 +252,9 @@ int main(void)
         ISOLATED_TEST(identical_gpus_are_told_apart_by_their_uuids),
         ISOLATED_TEST(presents_are_frames_and_a_second_window_does_not_double_them),
         ISOLATED_TEST(a_function_that_the_driver_lacks_stays_null),
+        ISOLATED_TEST(a_pipeline_from_binaries_goes_by_their_keys_unless_its_code_is_given),
+        ISOLATED_TEST(code_that_cannot_be_read_still_tells_pipelines_apart),
+        ISOLATED_TEST(binding_a_shader_group_binds_its_pipeline),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

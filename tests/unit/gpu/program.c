@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 __thread struct program program;
+const char *device_extension;
 
 void start_with(uint32_t graphics_queues, const void *chain)
 {
@@ -17,8 +18,11 @@ void start_with(uint32_t graphics_queues, const void *chain)
     for (uint32_t i = 0; i < FAKE_FAMILIES; i++)
         queues[i] =
             (VkDeviceQueueCreateInfo){.queueFamilyIndex = i, .queueCount = i ? 1 : graphics_queues};
-    VkDeviceCreateInfo info = {
-        .pNext = chain, .queueCreateInfoCount = FAKE_FAMILIES, .pQueueCreateInfos = queues};
+    VkDeviceCreateInfo info = {.pNext = chain,
+                               .queueCreateInfoCount = FAKE_FAMILIES,
+                               .pQueueCreateInfos = queues,
+                               .enabledExtensionCount = device_extension != NULL,
+                               .ppEnabledExtensionNames = &device_extension};
     assert_int_equal(vkCreateDevice(physical, &info, NULL, &program.device), VK_SUCCESS);
     use_queue(FAKE_GRAPHICS_FAMILY, 0, 0);
 }

@@ -23,6 +23,9 @@ extern __thread struct program {
     VkCommandPool pool;
 } program;
 
+/* If it is set, devices are made with this extension. */
+extern const char *device_extension;
+
 /* With one graphics queue; or with more, and a chain for the device. */
 void start(void);
 void start_with(uint32_t graphics_queues, const void *chain);

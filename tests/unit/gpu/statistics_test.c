@@ -84,6 +84,37 @@ static void no_feature_is_turned_on_unasked(void)
     assert_false(fake.statistics_enabled);
 }
 
+static void video_has_its_own_section_and_no_query_is_active_around_it(void)
+{
+    setenv("VKPULSE_STATISTICS", "1", 1);
+    fake.more_flags = VK_QUEUE_VIDEO_DECODE_BIT_KHR;
+    start();
+    VkCommandBuffer commands = primary(0);
+    vkCmdDispatch(commands, 10, 1, 1);
+    vkCmdBeginVideoCodingKHR(commands, NULL);
+    vkCmdDecodeVideoKHR(commands, &(VkVideoDecodeInfoKHR){.srcBufferRange = 300});
+    run(commands);
+    assert_section("dispatch", 1, 10);
+    assert_section("video", 1, 300);
+    assert_int_equal(submitted("video"), 1);
+}
+
+static void with_tile_shading_a_pass_holds_no_query(void)
+{
+    setenv("VKPULSE_STATISTICS", "1", 1);
+    device_extension = "VK_QCOM_tile_shading";
+    start();
+    VkCommandBuffer commands = primary(0);
+    begin_pass(commands, 0, 0);
+    ((void (*)(VkCommandBuffer))vkGetDeviceProcAddr(program.device,
+                                                    "vkCmdBeginPerTileExecutionQCOM"))(commands);
+    labelled_draw(commands, "tile", 30);
+    vkCmdEndRendering(commands);
+    run(commands);
+    assert_section(PASS, 1, 30 + 2 * FAKE_PASS_TICKS);
+    assert_untimed(PASS "/tile", 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -92,6 +123,8 @@ int main(void)
         ISOLATED_TEST(the_feature_is_turned_on_in_a_copy_of_a_read_only_chain),
         ISOLATED_TEST(features_behind_an_unknown_structure_are_left_alone),
         ISOLATED_TEST(no_feature_is_turned_on_unasked),
+        ISOLATED_TEST(video_has_its_own_section_and_no_query_is_active_around_it),
+        ISOLATED_TEST(with_tile_shading_a_pass_holds_no_query),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -118,7 +118,7 @@ static VkPipeline make_rays(VkDeferredOperationKHR operation)
     return made;
 }
 
-static void a_deferred_pipeline_has_the_name_of_a_direct_one_and_its_joins_are_compiles(void)
+static void a_deferred_pipeline_has_the_name_of_a_direct_one_and_is_one_compile(void)
 {
     start_with_extension(VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
     VkPipeline made[] = {make_rays(VK_NULL_HANDLE), make_rays((VkDeferredOperationKHR)8)};
@@ -131,7 +131,7 @@ static void a_deferred_pipeline_has_the_name_of_a_direct_one_and_its_joins_are_c
     vkQueueWaitIdle(program.queue);
     assert_memory_equal(node_at(VKP_FAMILY_GPU_PIPELINE, "*/*")->name, "ray tracing ", 12);
     assert_int_equal(pipeline("*").calls, 2);
-    assert_int_equal(node_at(VKP_FAMILY_PIPELINE_COMPILE, "")->timing->calls, 1 + 2);
+    assert_int_equal(node_at(VKP_FAMILY_PIPELINE_COMPILE, "")->timing->calls, 2);
 }
 
 static void poll_fence(void)
@@ -215,7 +215,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(an_alias_is_called_only_if_its_extension_is_on),
-        ISOLATED_TEST(a_deferred_pipeline_has_the_name_of_a_direct_one_and_its_joins_are_compiles),
+        ISOLATED_TEST(a_deferred_pipeline_has_the_name_of_a_direct_one_and_is_one_compile),
         ISOLATED_TEST(each_way_to_spin_is_one_wait_and_a_few_polls_are_none),
         ISOLATED_TEST(once_there_are_frames_a_thread_that_only_waits_does_not_count),
     };

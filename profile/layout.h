@@ -255,11 +255,6 @@ static inline uint64_t vkp_history_pack(uint64_t calls, uint64_t total_ns)
     return calls << 32 | (shift & 31) << 27 | total_ns >> shift;
 }
 
-static inline uint64_t vkp_history_calls(uint64_t entry)
-{
-    return entry >> 32;
-}
-
 static inline uint64_t vkp_history_ns(uint64_t entry)
 {
     return (entry & ((1 << 27) - 1)) << (entry >> 27 & 31);

@@ -23,7 +23,7 @@ const vkp_format vkp_formats[] = {
     {".trace.json", "/trace.json", "application/json",
      vkp_write_trace_json, VKP_NEEDS_TRACE, VKP_TAKES_APP},
     {NULL, "/shaders.json", "application/json",
-     vkp_write_shaders_json, 0, VKP_TAKES_APP | VKP_TAKES_PRETTY},
+     vkp_write_shaders_json, VKP_NEEDS_LESS, VKP_TAKES_APP | VKP_TAKES_PRETTY},
     {0},
 };
 /* clang-format on */

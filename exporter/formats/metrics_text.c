@@ -1,7 +1,5 @@
-/*
- * Prometheus text and OpenMetrics 1.0, which differ only in their comments. Numbers are written
- * with integer arithmetic: it is exact, follows no locale, and is ten times as fast as printf.
- */
+/* Prometheus text and OpenMetrics 1.0, which differ only in their comments. */
+#include "exporter/formats/digits.h"
 #include "exporter/formats/exposition.h"
 
 enum {
@@ -10,22 +8,6 @@ enum {
     PREFETCH_AHEAD_BYTES = 4096
 };
 
-/* Writes the last `count` digits of a number. */
-static inline char *put_digits(char *at, uint64_t value, int count)
-{
-    for (char *digit = at + count; digit > at; value /= 10)
-        *--digit = (char)('0' + value % 10);
-    return at + count;
-}
-
-static inline char *put_integer(char *at, uint64_t value)
-{
-    int count = 1;
-    for (uint64_t power = 10; count < 20 && value >= power; power *= 10)
-        count++;
-    return put_digits(at, value, count);
-}
-
 /* Writes a number and ends the line. */
 static inline char *put_scaled(char *at, uint64_t value, vkp_scale scale)
 {
@@ -33,10 +15,10 @@ static inline char *put_scaled(char *at, uint64_t value, vkp_scale scale)
     uint64_t whole = scale == VKP_NANO   ? value / 1000000000
                      : scale == VKP_PICO ? value / 1000000000000
                                          : value;
-    at = put_integer(at, whole);
+    at = vkp_put_integer(at, whole);
     if (scale != VKP_WHOLE) {
         *at = '.';
-        at = put_digits(at + 1, value, (int)scale);
+        at = vkp_put_digits(at + 1, value, (int)scale);
         while (at[-1] == '0')
             at--;
         at -= at[-1] == '.';

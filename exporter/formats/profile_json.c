@@ -3,6 +3,7 @@
  * that a vkp_profile does, so a saved one can be loaded again.
  */
 #include "exporter/formats/causes.h"
+#include "exporter/formats/digits.h"
 #include "exporter/formats/formats.h"
 #include "exporter/formats/json.h"
 #include "exporter/formats/json_families.h"
@@ -49,14 +50,9 @@ static void write_histogram(vkp_json *json, const vkp_histogram *histogram)
     for (uint32_t i = 0; i < histogram->length; i++) {
         if (!histogram->counts[i])
             continue;
-        /* Every bucket's number has at most three digits. */
-        int bucket = (int)(histogram->first + i) + VKP_BUCKET_NATIVE_OFFSET;
-        char key[8] = {0}, *start = key + sizeof key - 1;
-        for (int rest = abs(bucket); rest || !*start; rest /= 10)
-            *--start = (char)('0' + rest % 10);
-        if (bucket < 0)
-            *--start = '-';
-        vkp_json_count(json, start, histogram->counts[i]);
+        char key[VKP_INTEGER_MAX_BYTES + 1];
+        *vkp_put_signed(key, (int)(histogram->first + i) + VKP_BUCKET_NATIVE_OFFSET) = '\0';
+        vkp_json_count(json, key, histogram->counts[i]);
     }
     vkp_json_end_object(json);
 }

@@ -58,10 +58,11 @@ static void json_has_rfc_4648s_base64_and_only_finite_numbers(void **state)
     vkp_json_real(&json, NULL, strtod("nan", NULL));
     vkp_json_real(&json, NULL, -2.5);
     vkp_json_count(&json, NULL, UINT64_MAX);
+    vkp_json_integer(&json, NULL, INT64_MIN);
     vkp_json_end_array(&json);
     vkp_json_finish(&json);
-    ASSERT_HOLDS(&out,
-                 "[\"\",\"Zg==\",\"Zm8=\",\"Zm9v\",\"Zm9vYg==\",0,-2.5,9223372036854775807]\n");
+    ASSERT_HOLDS(&out, "[\"\",\"Zg==\",\"Zm8=\",\"Zm9v\",\"Zm9vYg==\",0,-2.5,9223372036854775807,"
+                       "-9223372036854775808]\n");
 }
 
 static void the_table_is_sorted_and_names_end_as_prometheus_asks(void **state)

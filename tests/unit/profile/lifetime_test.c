@@ -146,6 +146,24 @@ static void a_run_keeps_the_processes_that_ended_last_whole(void)
     vkp_profile_destroy(profile);
 }
 
+static void an_archive_that_points_to_no_part_is_counted_as_bad(void)
+{
+    run_processes(VKP_FOLD_SEGMENTS + 1);
+    glob_t found;
+    assert_int_equal(glob(test_path("segments/*/*/archive"), 0, NULL, &found), 0);
+    int archive = open(found.gl_pathv[0], O_WRONLY);
+    globfree(&found);
+    static const uint32_t cases[][2] = {{8, VKP_REJECTED_CORRUPT},
+                                        {0xffff0000, VKP_REJECTED_TRUNCATED}};
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(pwrite(archive, cases[i], 4, offsetof(vkp_segment_header, next_part)), 4);
+        vkp_profile *profile = read_folder((vkp_read_options){0});
+        assert_int_equal(profile->rejected[cases[i][1]], 1);
+        assert_non_null(profile->apps);
+        vkp_profile_destroy(profile);
+    }
+}
+
 static void make_many_names(void)
 {
     for (int i = 0; i < 10000; i++) {
@@ -404,6 +422,7 @@ int main(void)
         ISOLATED_TEST(dead_segments_are_folded_and_every_number_stays),
         ISOLATED_TEST(runs_of_any_length_report_their_own_processes_from_a_bounded_number_of_files),
         ISOLATED_TEST(a_run_keeps_the_processes_that_ended_last_whole),
+        ISOLATED_TEST(an_archive_that_points_to_no_part_is_counted_as_bad),
         ISOLATED_TEST(programs_that_die_before_their_chores_are_done_leave_no_pile),
 #ifndef __SANITIZE_THREAD__
         ISOLATED_TEST(chores_leave_the_programs_descriptors_alone),

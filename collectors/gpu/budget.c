@@ -29,6 +29,8 @@ void vkp_budget_charge(vkp_budget *budget, uint64_t wanted, uint64_t now_ns)
 {
     if (!budget->stamps_per_second || (!wanted && VKP_LOAD(budget->share) == VKP_SHARE_ALL))
         return;
+    if (wanted && VKP_LOAD(budget->ahead))
+        VKP_STORE(budget->ahead, 0);
     uint64_t total = __atomic_add_fetch(&budget->wanted, wanted, __ATOMIC_RELAXED);
     uint64_t start_ns = VKP_LOAD(budget->window_start_ns);
     if (now_ns <= start_ns)
@@ -42,14 +44,22 @@ void vkp_budget_charge(vkp_budget *budget, uint64_t wanted, uint64_t now_ns)
     VKP_STORE(budget->wanted, 0);
 }
 
+/* Its first and last stamp are there whatever the share. */
+void vkp_budget_note_recording(vkp_budget *budget, uint32_t taken)
+{
+    if (taken > 2 && budget->stamps_per_second)
+        __atomic_add_fetch(&budget->ahead, taken - 2, __ATOMIC_RELAXED);
+}
+
 /*
- * A command buffer is recorded before its cost is charged, so it must also limit itself. One that
- * may run again does so sooner, since no stamp can be taken out of it afterwards.
+ * A command buffer is recorded before its cost is charged, so it must also limit itself. Those that
+ * may run again do so sooner and together, since no stamp can be taken out of them afterwards.
  */
 uint64_t vkp_budget_share(const vkp_budget *budget, uint32_t taken, bool may_run_again)
 {
     uint64_t share = VKP_LOAD(budget->share);
     uint32_t free_stamps = may_run_again ? budget->burst / 4 : budget->burst;
+    taken += may_run_again ? VKP_LOAD(budget->ahead) : 0;
     if (!budget->stamps_per_second || taken < free_stamps)
         return share;
     return share >> MIN((taken - free_stamps) / (free_stamps / 8) + 1, 32);

@@ -23,6 +23,7 @@ typedef struct vkp_budget {
     uint64_t share;
     uint64_t window_start_ns;
     uint64_t wanted; /* in this window */
+    uint32_t ahead;  /* taken by command buffers that may run again, since the last charge */
     uint64_t seed;
     uint32_t long_names[VKP_BUDGET_NAMES]; /* by part of a hash: more of it, and a verdict */
     bool large_labels[VKP_BUDGET_NAMES];   /* by hash: the label last held many commands */
@@ -32,6 +33,9 @@ void vkp_budget_init(vkp_budget *budget, uint64_t stamps_per_second, uint64_t no
 
 /* Work was submitted that would have taken `wanted` stamps to time in full. */
 void vkp_budget_charge(vkp_budget *budget, uint64_t wanted, uint64_t now_ns);
+
+/* A command buffer that may run again has been recorded with `taken` stamps. */
+void vkp_budget_note_recording(vkp_budget *budget, uint32_t taken);
 
 /* The share for a command buffer that has taken `taken` stamps so far. */
 uint64_t vkp_budget_share(const vkp_budget *budget, uint32_t taken, bool may_run_again);

@@ -96,12 +96,6 @@ void vkp_ledger_estimate(vkp_ledger *ledger, vkp_account_id id, uint64_t estimat
         account->withheld_ns += estimate_ns;
 }
 
-uint64_t vkp_ledger_usual_piece_ns(const vkp_ledger *ledger, vkp_account_id id)
-{
-    const struct vkp_account *account = account_of(ledger, id);
-    return account && account->piece.samples ? MAX(account->piece.ns, 1) : 0;
-}
-
 void vkp_ledger_note_piece(vkp_ledger *ledger, vkp_account_id id, uint64_t piece_ns)
 {
     struct vkp_account *account = account_of(ledger, id);

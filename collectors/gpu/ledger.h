@@ -64,7 +64,12 @@ uint64_t vkp_ledger_enter(vkp_ledger *ledger, vkp_track *track, vkp_account_id i
 void vkp_ledger_estimate(vkp_ledger *ledger, vkp_account_id id, uint64_t estimate_ns);
 
 /* What a piece of work directly inside a node takes. Zero if none has been timed alone. */
-uint64_t vkp_ledger_usual_piece_ns(const vkp_ledger *ledger, vkp_account_id id);
+static inline uint64_t vkp_ledger_usual_piece_ns(const vkp_ledger *ledger, vkp_account_id id)
+{
+    const vkp_recent_mean *piece = id ? &ledger->accounts.at[id - 1].piece : NULL;
+    return piece && piece->samples ? piece->ns + !piece->ns : 0;
+}
+
 void vkp_ledger_note_piece(vkp_ledger *ledger, vkp_account_id id, uint64_t piece_ns);
 
 void vkp_ledger_finish(vkp_ledger *ledger);

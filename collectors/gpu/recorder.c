@@ -123,6 +123,9 @@ void vkp_recorder_end(vkp_recorder *recorder)
     interrupt(recorder);
     if ((has_automatic_sections(recorder) || recorder->has_reset) && !recorder->in_pass)
         vkp_stamper_end(recorder);
+    if (recorder->may_run_again)
+        vkp_budget_note_recording(&recorder->device->budget,
+                                  recording->used_queries[VKP_QUERY_STAMP]);
     recording->ends_stamped = recorder->stamped;
     recording->is_sealed = recorder->sealed != VKP_NO_REASON;
     for (int i = 0; i < VKP_COMMAND_COUNT; i++)

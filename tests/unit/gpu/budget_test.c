@@ -335,6 +335,33 @@ static void deep_labels_and_secondaries_without_sections_share_the_budget(void)
     assert_true(fake.stamps - stamps_before < 100);
 }
 
+static void many_command_buffers_that_are_recorded_once_limit_themselves_together(void)
+{
+    fake.is_software = true;
+    start();
+    VkCommandBuffer buffers[200];
+    for (int i = 0; i < 200; i++) {
+        buffers[i] = primary(0);
+        for (int j = 0; j < 50; j++)
+            labelled_dispatch(buffers[i], "node", 10);
+        ended(buffers[i]);
+    }
+    assert_int_equal(submit_chained(NULL, 200, buffers), VK_SUCCESS);
+    assert_in_range(fake.stamps, 256, 2 * 200 + 1024);
+    assert_int_equal(estimate_ns("node"), 200 * 50 * 10);
+}
+
+static void a_submit_ends_what_was_recorded_ahead_of_it(void)
+{
+    vkp_budget budget;
+    vkp_budget_init(&budget, 5000, 0);
+    vkp_budget_note_recording(&budget, 2000);
+    assert_true(vkp_budget_share(&budget, 0, true) < VKP_SHARE_ALL);
+    assert_int_equal(vkp_budget_share(&budget, 0, false), VKP_SHARE_ALL);
+    vkp_budget_charge(&budget, 2000, 1);
+    assert_int_equal(vkp_budget_share(&budget, 0, true), VKP_SHARE_ALL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -356,6 +383,8 @@ int main(void)
         ISOLATED_TEST(a_section_that_can_hold_no_stamp_gets_no_more_than_the_time_that_there_was),
         ISOLATED_TEST(the_share_recovers_while_no_stamp_is_wanted),
         ISOLATED_TEST(deep_labels_and_secondaries_without_sections_share_the_budget),
+        ISOLATED_TEST(many_command_buffers_that_are_recorded_once_limit_themselves_together),
+        ISOLATED_TEST(a_submit_ends_what_was_recorded_ahead_of_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

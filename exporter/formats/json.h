@@ -1,6 +1,6 @@
 /*
- * Writes JSON as it goes. jansson encodes text and reals, from two objects that are used over and
- * over, so no document is ever held as a tree. Integers, which are most of it, need only digits.
+ * Writes JSON as it goes. jansson encodes every value, from three objects that are used over and
+ * over, so no document is ever held as a tree.
  *
  * A key is NULL inside an array. Otherwise it is one of our own words, and is written as it is; a
  * program's text becomes a key through vkp_json_key. Text must be UTF-8, as every spelled name is.
@@ -21,7 +21,7 @@ typedef struct vkp_json {
     bool has_items; /* the innermost object or array does */
     bool has_key;   /* the next value's has been written */
     uint32_t depth;
-    json_t *real, *string;
+    json_t *integer, *real, *string;
 } vkp_json;
 
 vkp_json vkp_json_start(vkp_buffer *out, bool pretty);

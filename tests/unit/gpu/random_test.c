@@ -5,7 +5,11 @@
 #include <stdio.h>
 
 enum {
+#ifdef __SANITIZE_THREAD__ /* under which a program takes a hundred times as long */
+    SEEDS = 5,
+#else
     SEEDS = 150,
+#endif
     ROUNDS = 12,
     LABEL_DEPTH = 2
 };

@@ -176,6 +176,12 @@ void vkp_recorder_start_work(vkp_recorder *recorder, vkp_command command)
     recorder->worked = true;
 }
 
+void vkp_recorder_end_run(vkp_recorder *recorder)
+{
+    if (recorder->is_open)
+        interrupt(recorder);
+}
+
 void vkp_recorder_avoid_statistics(vkp_recorder *recorder)
 {
     if (!recorder->is_open || !recorder->device->statistics || recorder->avoids_statistics)

@@ -92,6 +92,9 @@ void vkp_recorder_finish(vkp_recorder *recorder);
 /* Before a command, unless it is `continuing`. Either way the caller then counts it. */
 void vkp_recorder_start_work(vkp_recorder *recorder, vkp_command command);
 
+/* Before a wait for events, which may take any time, and none of it a pipeline's. */
+void vkp_recorder_end_run(vkp_recorder *recorder);
+
 /* Before a mesh draw, which may not run under our statistics (07074). */
 void vkp_recorder_avoid_statistics(vkp_recorder *recorder);
 

@@ -19,6 +19,7 @@ static const vkp_next *prepare(VkCommandBuffer handle, uint32_t kind)
         vkp_recorder_avoid_statistics(recorder);
         kind = VKP_COMMAND_DRAW;
     } else if (kind == VKP_COMMAND_EVENTS) {
+        vkp_recorder_end_run(recorder);
         kind = VKP_COMMAND_BARRIER;
     }
     if (is_work && recorder->continuing != kind + 1)

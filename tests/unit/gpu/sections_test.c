@@ -328,6 +328,19 @@ static void stopping_ends_gpu_measuring_and_keeps_labels_paired(void)
     assert_int_equal(all_dropped(), 0);
 }
 
+static void a_wait_for_events_is_no_part_of_a_pipelines_time(void)
+{
+    start();
+    VkCommandBuffer commands = primary(0);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, named_pipeline("kernel"));
+    vkCmdDispatch(commands, 10, 1, 1);
+    vkCmdWaitEvents(commands, 500, NULL, 1, 1, 0, NULL, 0, NULL, 0, NULL);
+    vkCmdDispatch(commands, 20, 1, 1);
+    run(commands);
+    assert_section("kernel", 2, 30);
+    assert_int_equal(busy_ns(), 530);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -349,6 +362,7 @@ int main(void)
         ISOLATED_TEST(pipelines_are_timed_under_labels_that_never_end),
         ISOLATED_TEST(labels_with_frame_numbers_join_other_and_keep_the_total),
         ISOLATED_TEST(stopping_ends_gpu_measuring_and_keeps_labels_paired),
+        ISOLATED_TEST(a_wait_for_events_is_no_part_of_a_pipelines_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

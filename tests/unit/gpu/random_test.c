@@ -134,10 +134,12 @@ static void add_work(script *to)
 static void add_barrier(script *to)
 {
     uint32_t ticks = setup.has_queue_label ? below(2) * below(100) : 0;
-    if (ticks)
+    if (ticks) {
+        end_run(to);
         vkCmdWaitEvents(to->commands, ticks, NULL, 1, 1, 0, NULL, 0, NULL, 0, NULL);
-    else
+    } else {
         vkCmdPipelineBarrier(to->commands, 1, 1, 0, 0, NULL, 0, NULL, 0, NULL);
+    }
     note(to, (model_step){.ticks = ticks});
 }
 

@@ -8,7 +8,7 @@ static const uint32_t indices[] = {VKP_GPU_SECTION_UNTIMED, VKP_GPU_SECTION_UNTI
 
 static struct {
     pthread_mutex_t lock;
-    vkp_map values;  /* by a node's key plus the value's index */
+    vkp_map values;  /* by the node and the value's index */
     bool is_unknown; /* memory ran out */
 } baseline;
 
@@ -23,12 +23,17 @@ __attribute__((constructor(101))) static void on_load(void)
     vkp_process_at_fork(start_afresh);
 }
 
-static bool remember(const vkp_tree *tree)
+static uint64_t key_of(vkp_ref node, uint32_t index)
 {
-    VKP_FOR_EACH_NODE (node, &tree->roots[VKP_FAMILY_GPU_SECTION]) {
+    return (uint64_t)node << 32 | index;
+}
+
+static bool remember(void)
+{
+    for (vkp_ref node = vkp_ref_root(VKP_FAMILY_GPU_SECTION); node; node = vkp_ref_next(node)) {
         for (size_t i = 0; i < sizeof indices / sizeof *indices; i++) {
-            uint64_t value = vkp_node_value(node, indices[i]);
-            if (value && !vkp_map_put(&baseline.values, node->key + indices[i], value))
+            uint64_t value = vkp_ref_value(node, indices[i]);
+            if (value && !vkp_map_put(&baseline.values, key_of(node, indices[i]), value))
                 return false;
         }
     }
@@ -40,24 +45,29 @@ void vkp_baseline_take(void)
     vkp_ref devices[VKP_GPU_DEVICES_MAX];
     if (!vkp_ref_gpu_devices(devices))
         return;
-    vkp_profile *profile = vkp_process_read(&(vkp_read_options){0});
     pthread_mutex_lock(&baseline.lock);
-    baseline.is_unknown = !profile || !profile->apps || !remember(profile->apps->tree);
+    baseline.is_unknown = !remember();
     pthread_mutex_unlock(&baseline.lock);
-    vkp_profile_destroy(profile);
+}
+
+static void subtract_below(vkp_node *parent, vkp_ref parent_ref, bool all)
+{
+    for (vkp_node *node = parent->first_child; node; node = node->next_sibling) {
+        vkp_ref ref = vkp_ref_find(parent_ref, node->name, node->name_length);
+        for (size_t i = 0; i < sizeof indices / sizeof *indices; i++) {
+            uint64_t value = vkp_node_value(node, indices[i]);
+            uint64_t earlier = vkp_map_get(&baseline.values, key_of(ref, indices[i]));
+            if (value)
+                node->values[indices[i]] = all ? 0 : value - MIN(earlier, value);
+        }
+        subtract_below(node, ref, all);
+    }
 }
 
 void vkp_baseline_subtract(vkp_tree *tree, bool all)
 {
     pthread_mutex_lock(&baseline.lock);
-    VKP_FOR_EACH_NODE (node, &tree->roots[VKP_FAMILY_GPU_SECTION]) {
-        for (size_t i = 0; i < sizeof indices / sizeof *indices; i++) {
-            uint64_t value = vkp_node_value(node, indices[i]);
-            uint64_t earlier = vkp_map_get(&baseline.values, node->key + indices[i]);
-            if (value)
-                node->values[indices[i]] =
-                    all || baseline.is_unknown ? 0 : value - MIN(earlier, value);
-        }
-    }
+    subtract_below(&tree->roots[VKP_FAMILY_GPU_SECTION], vkp_ref_root(VKP_FAMILY_GPU_SECTION),
+                   all || baseline.is_unknown);
     pthread_mutex_unlock(&baseline.lock);
 }

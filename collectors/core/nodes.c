@@ -158,6 +158,21 @@ size_t vkp_ref_gpu_devices(vkp_ref devices[VKP_GPU_DEVICES_MAX])
     return count;
 }
 
+vkp_ref vkp_ref_next(vkp_ref node)
+{
+    uint16_t family = record_of(node)->family;
+    do
+        node = VKP_LOAD(record_of(node)->next);
+    while (node && record_of(node)->family != family);
+    return node;
+}
+
+uint64_t vkp_ref_value(vkp_ref node, uint32_t index)
+{
+    return node && index < record_of(node)->value_count ? VKP_LOAD(record_of(node)->values[index])
+                                                        : 0;
+}
+
 const char *vkp_ref_name(vkp_ref node)
 {
     return node ? vkp_node_record_name(record_of(node)) : "";
@@ -191,8 +206,8 @@ uint64_t vkp_count_total(vkp_family family)
 {
     uint64_t total = 0;
     for (int i = 0; vkp_process_segment() && i < VKP_REASON_COUNT; i++) {
-        if (reasons[i].family == family && nodes.reasons[i])
-            total += VKP_LOAD(record_of(nodes.reasons[i])->values[0]);
+        if (reasons[i].family == family)
+            total += vkp_ref_value(nodes.reasons[i], 0);
     }
     return total;
 }

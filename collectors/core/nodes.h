@@ -37,6 +37,11 @@ vkp_ref vkp_ref_find(vkp_ref parent, const char *name, size_t length);
 #define VKP_GPU_DEVICES_MAX 64
 size_t vkp_ref_gpu_devices(vkp_ref devices[VKP_GPU_DEVICES_MAX]);
 
+/* The next node of its family, in the order in which they were made. The root is the first. */
+vkp_ref vkp_ref_next(vkp_ref node);
+
+uint64_t vkp_ref_value(vkp_ref node, uint32_t index);
+
 /* A node's spelled name. It lasts as long as the reference. */
 const char *vkp_ref_name(vkp_ref node);
 

@@ -2,6 +2,7 @@
 #include "profile/view.h"
 
 #include "profile/names.h"
+#include "profile/vector.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -279,37 +280,33 @@ static void prefetch_next(const pass *state, const vkp_node_record *record)
 /* The caller frees the index. */
 static vkp_node_index read_nodes(pass *state, vkp_tree *tree)
 {
-    vkp_node **nodes = NULL;
-    size_t count = 0, capacity = 0, end = 0;
+    VKP_VECTOR(vkp_node *) nodes = {0};
+    size_t end = 0;
     uint32_t offset = VKP_LOAD(state->view->header->first_node);
     size_t used_bytes = MIN(VKP_LOAD(state->view->header->used_bytes), state->view->mapped_bytes);
     vkp_map_reserve(&tree->nodes_by_key, (uint32_t)(used_bytes / TYPICAL_NODE_BYTES));
     for (const vkp_node_record *record;
          is_sound(state) && (record = vkp_view_follow(state->view, offset, sizeof *record, &end));
          offset = VKP_LOAD(record->next)) {
-        if (count == capacity) {
-            vkp_node **grown = reallocarray(nodes, capacity = 2 * capacity + 256, sizeof *nodes);
-            if ((state->scratch.failed = !grown))
-                break;
-            nodes = grown;
-        }
+        if ((state->scratch.failed = !VKP_RESERVE(nodes, nodes.count ? 1 : 256)))
+            break;
         prefetch_next(state, record);
         uint32_t parent = VKP_LOAD(record->parent_index);
-        vkp_node *node =
-            count < VKP_FAMILY_COUNT
-                ? &tree->roots[count]
-                : read_node(state, offset, tree, parent < count ? nodes[parent] : NULL, &end);
+        vkp_node *node = nodes.count < VKP_FAMILY_COUNT
+                             ? &tree->roots[nodes.count]
+                             : read_node(state, offset, tree,
+                                         parent < nodes.count ? nodes.at[parent] : NULL, &end);
         if (!node)
             break;
-        nodes[count++] = node;
+        nodes.at[nodes.count++] = node;
         read_cells(state, offset, tree, node);
         /* At powers of two only, so that no order of records makes pages come back often. */
-        if (count >= LARGE_SEGMENT_NODES && !(count & (count - 1)))
+        if (nodes.count >= LARGE_SEGMENT_NODES && !(nodes.count & (nodes.count - 1)))
             give_back_pages(state->view);
     }
-    if (count < VKP_FAMILY_COUNT && is_sound(state))
+    if (nodes.count < VKP_FAMILY_COUNT && is_sound(state))
         state->view->rejection = VKP_REJECTED_CORRUPT;
-    return (vkp_node_index){nodes, count};
+    return (vkp_node_index){nodes.at, nodes.count};
 }
 
 static pass begin_pass(vkp_view *view, const vkp_read_options *options)

@@ -61,7 +61,6 @@ void vkp_batch_plan(vkp_batch *batch, vkp_gpu_queue *queue, vkp_recording *const
 {
     vkp_recording *all = batch->recording;
     bool is_section = all->device->detail == VKP_DETAIL_SUBMIT;
-    batch->is_idle = vkp_recordings_are_idle(recordings, count);
     if (is_section)
         vkp_recording_begin(all, VKP_SECTION_SUBMIT, vkp_gpu_name_of("submit"));
     all->ends_stamped = count == 1 && recordings[0] && recordings[0]->starts_itself;

@@ -86,7 +86,7 @@ static void vacate(vkp_recording *recording)
 vkp_results *vkp_own_results_claim(vkp_gpu_device *device, uint32_t family,
                                    vkp_recording *const *recordings, uint32_t count)
 {
-    if (!vkp_gpu_can_time(device, family) || vkp_recordings_are_idle(recordings, count))
+    if (!vkp_gpu_can_time(device, family))
         return NULL;
     uint32_t *due = &device->families.at[family].lone_batches_due, was_due = VKP_LOAD(*due);
     if (count > 1 || was_due)

@@ -29,7 +29,8 @@ bool vkp_own_results_open(vkp_recording *recording, VkCommandBuffer commands);
 void vkp_own_results_close(vkp_recording *recording, VkCommandBuffer commands, uint32_t family,
                            bool simultaneous);
 
-/* Before any batch is planned. Returns the place of its results, if it needs nothing added. */
+/* Before any batch with work is planned. Returns the place of its results, if it needs nothing
+ * added. */
 vkp_results *vkp_own_results_claim(vkp_gpu_device *device, uint32_t family,
                                    vkp_recording *const *recordings, uint32_t count);
 

@@ -244,6 +244,16 @@ static bool insert_cuts(vkp_gpu_queue *queue, vkp_batch *batch)
     return true;
 }
 
+/* Whether these hold no work and no query. A NULL one is unknown to us, and may. */
+static bool are_idle(vkp_recording *const *recordings, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (!recordings[i] || recordings[i]->has_work || recordings[i]->word_count)
+            return false;
+    }
+    return true;
+}
+
 void vkp_gpu_submit_add(vkp_gpu_queue *queue, vkp_recording *const *recordings, uint32_t count,
                         vkp_reason obstacle)
 {
@@ -259,11 +269,14 @@ void vkp_gpu_submit_add(vkp_gpu_queue *queue, vkp_recording *const *recordings, 
     if (!vkp_is_active())
         obstacle = VKP_REASON_STOPPED;
 
-    vkp_results *own = vkp_own_results_claim(queue->device, queue->family, recordings, count);
+    bool is_idle = are_idle(recordings, count);
+    vkp_results *own =
+        is_idle ? NULL : vkp_own_results_claim(queue->device, queue->family, recordings, count);
     /* After a gap, the rest of the submit joins it, so that it stands after all that we keep. */
     vkp_batch *batch = queue->gap_planned ? NULL : take_batch(queue);
     if (batch) {
         batch->unmeasured = obstacle;
+        batch->is_idle = is_idle;
         batch->lone = own && obstacle == VKP_NO_REASON ? recordings[0] : NULL;
         vkp_batch_plan(batch, queue, recordings, count);
         if (batch->lone)

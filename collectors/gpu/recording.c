@@ -148,15 +148,6 @@ void vkp_recording_execute(vkp_recording *recording, vkp_recording *executed)
     }
 }
 
-bool vkp_recordings_are_idle(vkp_recording *const *recordings, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        if (!recordings[i] || recordings[i]->has_work || recordings[i]->word_count)
-            return false;
-    }
-    return true;
-}
-
 vkp_query vkp_recording_next_query(vkp_recording *recording, vkp_query_kind kind)
 {
     uint32_t used = recording->used_queries[kind];

@@ -112,9 +112,6 @@ void vkp_recording_begin(vkp_recording *recording, vkp_section_kind kind, vkp_gp
 void vkp_recording_end(vkp_recording *recording, vkp_section_kind kind);
 void vkp_recording_execute(vkp_recording *recording, vkp_recording *executed);
 
-/* Whether these hold no work and no query. A NULL one is unknown to us, and may. */
-bool vkp_recordings_are_idle(vkp_recording *const *recordings, uint32_t count);
-
 /* The query that will be taken next, or none. */
 vkp_query vkp_recording_next_query(vkp_recording *recording, vkp_query_kind kind);
 

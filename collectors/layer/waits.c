@@ -3,8 +3,6 @@
 #include "collectors/cpu/spans.h"
 #include "collectors/layer/polling.h"
 
-#include <time.h>
-
 void vkp_waits_init(vkp_device *device)
 {
 #define X(id, name) \
@@ -57,9 +55,7 @@ VkResult vkp_wait_end(vkp_device *device, vkp_wait wait, uint64_t start_ns, VkRe
 
 static uint64_t thread_cpu_ns(void)
 {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (uint64_t)used.tv_sec * VKP_SECOND_NS + (uint64_t)used.tv_nsec;
+    return vkp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static __thread __attribute__((tls_model("initial-exec"))) vkp_polling polling;

@@ -11,13 +11,13 @@
  * pipelines. `rare` is what all other submits add to that, samples among them, in SECONDS of one
  * pipeline. `control` is the same product for a second plain device.
  */
+#include "profile/clock.h"
 #include "profile/vector.h"
 #include "tests/programs/spirv/rig.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     PLAIN,
@@ -40,9 +40,7 @@ typedef struct runner {
 
 static double cpu_ms(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+    return (double)vkp_clock_ns(CLOCK_PROCESS_CPUTIME_ID) / 1e6;
 }
 
 static double submit_ms(runner *self)

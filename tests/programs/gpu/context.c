@@ -8,7 +8,6 @@
         TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = sizeof(words), .pCode = (words) \
     }
 
-static const VkImageSubresourceRange both_layers = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 2};
 static const VkShaderStageFlags spinning =
     VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
 
@@ -75,26 +74,34 @@ static void make_resources(context *c)
                                           VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     CHECK(c->vk.vkCreateBuffer(c->device, &buffer, NULL, &c->buffer));
     CHECK(c->vk.vkBindBufferMemory(c->device, c->buffer, c->memory[0] = allocate(c, 1 << 20), 0));
+    c->memory[1] = allocate(c, 1 << 20);
+    make_image(c, SIDE, 2);
+}
+
+void make_image(context *c, uint32_t side, uint32_t layers)
+{
     VkImageCreateInfo image = {TYPE(IMAGE_CREATE_INFO),
                                .imageType = VK_IMAGE_TYPE_2D,
                                .format = FORMAT,
-                               .extent = {SIDE, SIDE, 1},
+                               .extent = {side, side, 1},
                                .mipLevels = 1,
-                               .arrayLayers = 2,
+                               .arrayLayers = layers,
                                .samples = 1,
                                .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT};
     CHECK(c->vk.vkCreateImage(c->device, &image, NULL, &c->image));
-    CHECK(c->vk.vkBindImageMemory(c->device, c->image, c->memory[1] = allocate(c, 1 << 20), 0));
-    VkImageViewCreateInfo view = {TYPE(IMAGE_VIEW_CREATE_INFO), .image = c->image,
-                                  .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY, .format = FORMAT,
-                                  .subresourceRange = both_layers};
+    CHECK(c->vk.vkBindImageMemory(c->device, c->image, c->memory[1], 0));
+    VkImageViewCreateInfo view = {
+        TYPE(IMAGE_VIEW_CREATE_INFO), .image = c->image,
+        .viewType = layers > 1 ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D,
+        .format = FORMAT, .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, layers}};
     CHECK(c->vk.vkCreateImageView(c->device, &view, NULL, &c->view));
 
     VkCommandBuffer commands = begin_new(c, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
-    VkImageMemoryBarrier to_general = {
-        TYPE(IMAGE_MEMORY_BARRIER),
-        .dstAccessMask = VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_MEMORY_READ_BIT,
-        .newLayout = VK_IMAGE_LAYOUT_GENERAL, .image = c->image, .subresourceRange = both_layers};
+    VkImageMemoryBarrier to_general = {TYPE(IMAGE_MEMORY_BARRIER),
+                                       .dstAccessMask =
+                                           VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_MEMORY_READ_BIT,
+                                       .newLayout = VK_IMAGE_LAYOUT_GENERAL, .image = c->image,
+                                       .subresourceRange = view.subresourceRange};
     c->vk.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
                                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1,
                                &to_general);

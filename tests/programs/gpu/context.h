@@ -45,6 +45,9 @@ typedef struct context {
 void context_init(context *c);
 void context_finish(context *c);
 
+/* Gives a context that has none its image and view, in its second allocation. */
+void make_image(context *c, uint32_t side, uint32_t layers);
+
 VkCommandPool make_pool(const context *c);
 
 /* With a module, or with the code chained into the stage. */

@@ -48,28 +48,7 @@ static void enlarge_image(context *c)
 {
     c->vk.vkDestroyImageView(c->device, c->view, NULL);
     c->vk.vkDestroyImage(c->device, c->image, NULL);
-    VkImageCreateInfo image = {TYPE(IMAGE_CREATE_INFO),
-                               .imageType = VK_IMAGE_TYPE_2D,
-                               .format = FORMAT,
-                               .extent = {LARGE_SIDE, LARGE_SIDE, 1},
-                               .mipLevels = 1,
-                               .arrayLayers = 1,
-                               .samples = 1,
-                               .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT};
-    CHECK(c->vk.vkCreateImage(c->device, &image, NULL, &c->image));
-    CHECK(c->vk.vkBindImageMemory(c->device, c->image, c->memory[1], 0));
-    VkImageViewCreateInfo view = {TYPE(IMAGE_VIEW_CREATE_INFO), .image = c->image,
-                                  .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = FORMAT,
-                                  .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-    CHECK(c->vk.vkCreateImageView(c->device, &view, NULL, &c->view));
-    VkImageMemoryBarrier to_general = {TYPE(IMAGE_MEMORY_BARRIER),
-                                       .newLayout = VK_IMAGE_LAYOUT_GENERAL, .image = c->image,
-                                       .subresourceRange = view.subresourceRange};
-    VkCommandBuffer commands = begin_new(c, PRIMARY, 0);
-    c->vk.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                               VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1,
-                               &to_general);
-    run(c, commands);
+    make_image(c, LARGE_SIDE, 1);
 }
 
 /* It has no barrier of its own. */

@@ -43,9 +43,8 @@ typedef struct placement {
 
 typedef struct limiter {
     vkp_tree *tree;
-    const uint32_t *limits; /* or NULL, and then the test decides */
-    vkp_admission_test *test;
-    const void *user;
+    const uint32_t *limits; /* or NULL, and then the time decides */
+    uint64_t until_unix_ns;
     uint32_t used[VKP_FAMILY_COUNT];
     vkp_children *children; /* by index in the copy */
     uint64_t refused;
@@ -65,7 +64,7 @@ static bool admit(limiter *state, const placement *at, const vkp_node *under)
 {
     vkp_family family = at->original->family;
     if (!state->limits)
-        return state->test(at->original, state->user);
+        return at->first_seen_ns <= state->until_unix_ns;
     return vkp_limit_admit(&state->used[family], state->limits[family],
                            &state->children[under->index], at->original->name);
 }
@@ -160,8 +159,7 @@ vkp_tree *vkp_tree_limit(const vkp_tree *tree, const uint32_t limits[VKP_FAMILY_
     return limit(tree, (limiter){.limits = limits}, refused);
 }
 
-vkp_tree *vkp_tree_limit_by(const vkp_tree *tree, vkp_admission_test *test, const void *user,
-                            uint64_t *refused)
+vkp_tree *vkp_tree_limit_until(const vkp_tree *tree, uint64_t until_unix_ns, uint64_t *refused)
 {
-    return limit(tree, (limiter){.test = test, .user = user}, refused);
+    return limit(tree, (limiter){.until_unix_ns = until_unix_ns}, refused);
 }

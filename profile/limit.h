@@ -33,9 +33,7 @@ bool vkp_limit_allows_other(vkp_family family, uint32_t parent_depth, const char
 vkp_tree *vkp_tree_limit(const vkp_tree *tree, const uint32_t limits[VKP_FAMILY_COUNT],
                          uint64_t *refused);
 
-/* The same with no limit but a function, which says of each name whether it keeps its node. */
-typedef bool vkp_admission_test(const vkp_node *node, const void *user);
-vkp_tree *vkp_tree_limit_by(const vkp_tree *tree, vkp_admission_test *test, const void *user,
-                            uint64_t *refused);
+/* The same with no limit but a time: every name that was first seen after it loses its node. */
+vkp_tree *vkp_tree_limit_until(const vkp_tree *tree, uint64_t until_unix_ns, uint64_t *refused);
 
 #endif

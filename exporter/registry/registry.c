@@ -14,7 +14,6 @@ struct vkp_registry {
     vkp_registry_options options;
     pthread_mutex_t mutex;
     vkp_health health;
-    vkp_admissions admissions;
 };
 
 vkp_registry *vkp_registry_create(const vkp_registry_options *options)
@@ -27,8 +26,6 @@ vkp_registry *vkp_registry_create(const vkp_registry_options *options)
 
 void vkp_registry_destroy(vkp_registry *registry)
 {
-    if (registry)
-        vkp_admissions_finish(&registry->admissions);
     free(registry);
 }
 
@@ -71,34 +68,21 @@ static bool complete(vkp_registry *registry, vkp_profile *profile, unsigned need
     }
     if (!(needs & VKP_NEEDS_LIMITS))
         return true;
-    bool limited = vkp_series_limit(profile, &registry->options.limits, &registry->admissions,
-                                    &registry->health);
+    bool limited = vkp_series_limit(profile, &registry->options.limits, &registry->health);
     drop_partial_apps(profile);
     return limited;
-}
-
-/* NULL with errno set. */
-static vkp_profile *read_completely(vkp_registry *registry, unsigned needs)
-{
-    if (registry->admissions.has_late_apps)
-        needs &= ~(unsigned)VKP_NEEDS_LESS;
-    vkp_profile *profile = read_source(&registry->options, needs);
-    if (profile && !complete(registry, profile, needs)) {
-        vkp_profile_destroy(profile);
-        errno = ENOMEM;
-        return NULL;
-    }
-    if (!profile || !profile->is_coarse || !registry->admissions.has_late_apps)
-        return profile;
-    vkp_profile_destroy(profile);
-    return read_completely(registry, needs);
 }
 
 vkp_profile *vkp_registry_read(vkp_registry *registry, unsigned needs, vkp_health *health)
 {
     pthread_mutex_lock(&registry->mutex);
-    vkp_profile *profile = read_completely(registry, needs);
+    vkp_profile *profile = read_source(&registry->options, needs);
     int error = errno;
+    if (profile && !complete(registry, profile, needs)) {
+        vkp_profile_destroy(profile);
+        profile = NULL;
+        error = ENOMEM;
+    }
     if (health) {
         vkp_health_read_process(&registry->health);
         *health = registry->health;

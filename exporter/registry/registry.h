@@ -3,8 +3,8 @@
  * processes into apps, applies the limits on series, and keeps the exporter's own numbers.
  *
  * Any thread may use it. One mutex makes readings take turns, so a later one never shows less than
- * an earlier one. It keeps no app's totals, so losing it loses nothing, and it does no work until
- * it is asked.
+ * an earlier one. It keeps no totals, so losing it loses nothing, and it does no work until it is
+ * asked.
  */
 #ifndef VKP_EXPORTER_REGISTRY_REGISTRY_H
 #define VKP_EXPORTER_REGISTRY_REGISTRY_H

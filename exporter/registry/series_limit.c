@@ -1,6 +1,7 @@
 #include "exporter/registry/series_limit.h"
 
 #include "exporter/registry/metrics.h"
+#include "exporter/registry/total_limit.h"
 #include "profile/limit.h"
 
 #include <sys/param.h>
@@ -76,12 +77,11 @@ vkp_series_limits vkp_series_limits_with_defaults(vkp_series_limits limits)
     return limits;
 }
 
-bool vkp_series_limit(vkp_profile *profile, const vkp_series_limits *limits,
-                      vkp_admissions *admissions, vkp_health *health)
+bool vkp_series_limit(vkp_profile *profile, const vkp_series_limits *limits, vkp_health *health)
 {
     vkp_series_costs cost = work_out_costs();
     health->limited_in_apps = health->limited_in_total = 0;
     return (!limits->app || limit_apps(profile, &cost, limits->app, &health->limited_in_apps)) &&
            (!limits->total ||
-            vkp_total_limit(profile, &cost, limits->total, admissions, &health->limited_in_total));
+            vkp_total_limit(profile, &cost, limits->total, &health->limited_in_total));
 }

@@ -2,13 +2,13 @@
  * Keeps a profile within a number of series, for each app and for all together.
  *
  * Both limits admit names in the order in which they were first seen, which the segments store. So
- * a name never moves into or out of `(other)` later. total_limit.h has what an app's expiry adds.
+ * a name never moves into or out of `(other)` later, unless an app expires.
  */
 #ifndef VKP_EXPORTER_REGISTRY_SERIES_LIMIT_H
 #define VKP_EXPORTER_REGISTRY_SERIES_LIMIT_H
 
 #include "exporter/registry/health.h"
-#include "exporter/registry/total_limit.h"
+#include "profile/profile.h"
 
 /* Zero stands for no limit. */
 typedef struct vkp_series_limits {
@@ -20,7 +20,6 @@ typedef struct vkp_series_limits {
 vkp_series_limits vkp_series_limits_with_defaults(vkp_series_limits limits);
 
 /* Sums the excess under `(other)`, and notes in `health` how much. False when out of memory. */
-bool vkp_series_limit(vkp_profile *profile, const vkp_series_limits *limits,
-                      vkp_admissions *admissions, vkp_health *health);
+bool vkp_series_limit(vkp_profile *profile, const vkp_series_limits *limits, vkp_health *health);
 
 #endif

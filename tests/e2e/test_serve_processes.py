@@ -219,7 +219,7 @@ def test_apps_past_the_limit_on_all_go_to_other_and_no_counter_falls():
     assert metrics.sum("vkpulse_exporter_limited_names", limit="total") > 0
 
 
-def test_when_apps_expire_other_keeps_its_counts_and_newcomers_get_the_room(segments):
+def test_a_restart_changes_nothing_after_apps_expire_past_the_limit_on_all(segments):
     def start(app, calls):
         before = set(segments.glob("*/*"))
         run(SCRIPTED, "names", "s", calls, env={"VKPULSE_APP": app})
@@ -235,9 +235,13 @@ def test_when_apps_expire_other_keeps_its_counts_and_newcomers_get_the_room(segm
             shutil.rmtree(folders[app])
         start("new", 3)
         after = server.metrics()
-    assert all(("app", "old") in series for series in fallen(counters(before), counters(after)))
-    assert after.by("app", CALLS) == {"new": 3, "partly": 30, "(other)": 60}
-    assert after.by("section", CALLS, app="new") == {"s0": 1, "s1": 1, "s2": 1}
+    with serve("--max-total-series", 2500) as server:
+        assert counters(server.metrics()) == counters(after)
+    assert after.sum(CALLS) == 30 + 30 + 3
+    assert after.by("section", CALLS, app="partly") == {f"s{i}": 1 for i in range(30)}
+    assert after.sum("vkpulse_exporter_limited_names", limit="total") > 0
+    reset = fallen(counters(before), counters(after))
+    assert all({("app", "old"), ("app", "(other)"), ("section", "(other)")} & set(s) for s in reset)
 
 
 def test_the_exporters_own_numbers_are_true():

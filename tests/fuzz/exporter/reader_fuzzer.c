@@ -44,10 +44,8 @@ static void read_and_write(vkp_file *file, uint32_t choices)
         vkp_shaders_sum_static(app->tree);
         write_every_format(profile, 0);
         vkp_series_limits limits = {choices >> 5 & 1023, choices >> 15 & 1023};
-        vkp_admissions admissions = {0};
-        if (!vkp_series_limit(profile, &limits, &admissions, &(vkp_health){0}))
+        if (!vkp_series_limit(profile, &limits, &(vkp_health){0}))
             abort();
-        vkp_admissions_finish(&admissions);
         write_every_format(profile, VKP_NEEDS_LIMITS);
     }
     vkp_profile_destroy(profile);

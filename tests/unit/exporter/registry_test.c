@@ -123,27 +123,17 @@ static void assert_none_fell(const vkp_map *before, const vkp_map *now)
                     vkp_map_get(now, before->entries[i].key) >= before->entries[i].value);
 }
 
-/* One exporter runs all the time, and each reading is also made by one that has just started. */
 static void check_history(uint64_t seed, vkp_series_limits limits)
 {
     vkp_map before = {0};
     vkp_health health;
-    vkp_admissions steady = {0};
     for (uint64_t calls = 1; calls < 3000; calls += 1 + calls / 3) {
-        vkp_profile *profile = replay(seed, calls), *again = replay(seed, calls);
-        vkp_admissions fresh = {0};
-        assert_true(vkp_series_limit(profile, &limits, &steady, &health));
-        assert_true(vkp_series_limit(again, &limits, &fresh, &health));
-        vkp_map now = {0}, after_restart = {0};
+        vkp_profile *profile = replay(seed, calls);
+        assert_true(vkp_series_limit(profile, &limits, &health));
+        vkp_map now = {0};
         assert_int_equal(note_counts(profile, &now), calls);
-        note_counts(again, &after_restart);
         assert_none_fell(&before, &now);
-        assert_none_fell(&now, &after_restart);
-        assert_none_fell(&after_restart, &now);
         vkp_map_finish(&before);
-        vkp_map_finish(&after_restart);
-        vkp_admissions_finish(&fresh);
-        vkp_profile_destroy(again);
         before = now;
 
         assert_true(!limits.total || count_series(profile) <= limits.total);
@@ -155,7 +145,6 @@ static void check_history(uint64_t seed, vkp_series_limits limits)
     }
     assert_true(health.limited_in_apps + health.limited_in_total > 0);
     vkp_map_finish(&before);
-    vkp_admissions_finish(&steady);
 }
 
 static void limits_hold_and_keep_totals_and_no_counter_falls(void **state)
@@ -191,75 +180,17 @@ static void an_app_that_lacks_a_busy_process_is_left_out_of_the_metrics_only(voi
     vkp_registry_destroy(registry);
 }
 
-/* The app of this name expires. */
-static void remove_app(vkp_profile *profile, const char *name)
-{
-    for (vkp_app **link = &profile->apps, *app; (app = *link); link = &app->next) {
-        if (!strcmp(app->name, name)) {
-            vkp_app_destroy_trees(app);
-            *link = app->next;
-            return;
-        }
-    }
-}
-
-static void check_expiries(uint64_t seed, vkp_series_limits limits)
-{
-    /* The two oldest have their own series. The later ones are in `(other)`, and one returns. */
-    static const char *const gone[][4] = {{0},
-                                          {"fghijklmnop"},
-                                          {"fghijklmnop", "abcdefghijklmnop"},
-                                          {"abcdefghijklmnop", "bcdefghijklmnop"},
-                                          {"abcdefghijklmnop", "bcdefghijklmnop", "ghijklmnop"}};
-    vkp_admissions admissions = {0};
-    vkp_profile *last = NULL;
-    for (size_t step = 0; step < sizeof gone / sizeof *gone; step++) {
-        uint64_t calls = 1000 + 100 * step;
-        vkp_profile *profile = replay(seed, calls);
-        for (const char *const *name = gone[step]; *name; name++) {
-            remove_app(profile, *name);
-            if (last)
-                remove_app(last, *name);
-        }
-        assert_true(vkp_series_limit(profile, &limits, &admissions, &(vkp_health){0}));
-        assert_true(count_series(profile) <= limits.total);
-        vkp_map before = {0}, now = {0};
-        assert_true(note_counts(profile, &now) <= calls);
-        if (last)
-            note_counts(last, &before);
-        assert_none_fell(&before, &now);
-        vkp_map_finish(&before);
-        vkp_map_finish(&now);
-        vkp_profile_destroy(last);
-        last = profile;
-    }
-    assert_true(admissions.has_late_apps);
-    vkp_profile_destroy(last);
-    vkp_admissions_finish(&admissions);
-}
-
-static void no_counter_falls_when_apps_expire_past_the_limit_on_all(void **state)
+static void past_the_limit_on_all_a_busy_process_leaves_a_gap_in_every_app(void **state)
 {
     (void)state;
-    for (uint64_t seed = 1; seed <= 8; seed++)
-        check_expiries(seed, (vkp_series_limits){(uint32_t)seed % 2 * 3000, 5000});
-}
-
-static void other_keeps_any_number_of_apps_that_have_come_and_gone(void **state)
-{
-    (void)state;
-    vkp_admissions admissions = {0};
-    for (uint64_t count = 1; count <= 600; count++) {
-        vkp_profile *profile = replay(count, 1);
-        profile->apps->first_seen_unix_ns = count;
-        assert_true(vkp_series_limit(profile, &(vkp_series_limits){.total = 1}, &admissions,
-                                     &(vkp_health){0}));
-        vkp_map counts = {0};
-        assert_int_equal(note_counts(profile, &counts), count);
-        vkp_map_finish(&counts);
-        vkp_profile_destroy(profile);
-    }
-    vkp_admissions_finish(&admissions);
+    vkp_registry *registry = vkp_registry_create(
+        &(vkp_registry_options){.read = read_one_app_in_part, .limits.total = 5000});
+    vkp_health health;
+    vkp_profile *scraped = vkp_registry_read(registry, VKP_NEEDS_LIMITS, &health);
+    assert_true(health.limited_in_total > 0);
+    assert_null(scraped->apps);
+    vkp_profile_destroy(scraped);
+    vkp_registry_destroy(registry);
 }
 
 int main(void)
@@ -268,8 +199,7 @@ int main(void)
         cmocka_unit_test(readings_take_turns_and_one_that_missed_a_busy_segment_is_repeated),
         cmocka_unit_test(limits_hold_and_keep_totals_and_no_counter_falls),
         cmocka_unit_test(an_app_that_lacks_a_busy_process_is_left_out_of_the_metrics_only),
-        cmocka_unit_test(no_counter_falls_when_apps_expire_past_the_limit_on_all),
-        cmocka_unit_test(other_keeps_any_number_of_apps_that_have_come_and_gone),
+        cmocka_unit_test(past_the_limit_on_all_a_busy_process_leaves_a_gap_in_every_app),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

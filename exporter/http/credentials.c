@@ -56,6 +56,14 @@ static const char *add_account(vkp_credentials *credentials, char *hash)
     return NULL;
 }
 
+static char *without_blanks(char *text)
+{
+    text += strspn(text, " \t");
+    for (char *end = strchr(text, '\0'); end > text && strchr(" \t", end[-1]);)
+        *--end = '\0';
+    return text;
+}
+
 vkp_credentials *vkp_credentials_parse(const char *text, const char *path, vkp_buffer *problem)
 {
     /* Some editors start a file with a byte order mark. */
@@ -65,9 +73,11 @@ vkp_credentials *vkp_credentials_parse(const char *text, const char *path, vkp_b
     const char *why = rest ? NULL : "out of memory";
     unsigned number = 0;
     for (char *line; !why && (line = strsep(&rest, "\n")); number++) {
-        line[strcspn(line, "\r")] = '\0';
-        if (*line && *line != '#')
-            why = add_account(credentials, line);
+        for (char *entry; !why && (entry = strsep(&line, "\r"));) {
+            entry = without_blanks(entry);
+            if (*entry && *entry != '#')
+                why = add_account(credentials, entry);
+        }
     }
     if (why)
         vkp_buffer_print(problem, "%s, line %u: %s", path, number, why);

@@ -1,6 +1,7 @@
 /*
  * Requests that wait for their `seconds`. Each is suspended, so that the server goes on answering
- * others, and has a sleeping thread to resume it, since libmicrohttpd has no timers.
+ * others, and has a sleeping thread to resume it, since libmicrohttpd has no timers. A client
+ * that closes its side meanwhile gives up its place.
  *
  * Only the server's thread begins and ends them.
  */
@@ -16,14 +17,15 @@
 
 typedef struct vkp_delays {
     pthread_mutex_t mutex;
-    pthread_cond_t changed;
+    pthread_cond_t resumed;
     bool is_cancelled;
-    uint32_t sleeping_count;
     struct vkp_delay {
         struct vkp_delays *all;
         struct MHD_Connection *connection; /* NULL in a free place */
+        int socket;
+        bool is_suspended;
         vkp_profile *baseline;
-        struct timespec end;
+        uint64_t end_ns;
         pthread_t thread;
     } places[VKP_DELAYS_MAX];
 } vkp_delays;

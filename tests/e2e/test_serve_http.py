@@ -181,6 +181,14 @@ def test_tls_and_passwords_admit_only_the_right_client(tmp_path):
         assert run("curl", "-s", f"http://{server.address}/metrics", status=None).returncode
 
 
+@pytest.mark.parametrize("between", [" \t\n", "\n  \n  ", "\r"])
+def test_blanks_and_line_ends_in_a_password_file_lose_no_user(tmp_path, between):
+    (tmp_path / "passwords").write_text(f"ann:{BCRYPT}{between}bob:{BCRYPT}{between}")
+    with serve("--passwords", tmp_path / "passwords") as server:
+        for user in ("ann", "bob"):
+            server.get("/-/healthy", headers=basic(user, "U*U"))
+
+
 def test_bad_security_settings_stop_the_server_with_their_cause(tmp_path):
     certificate, key = make_certificate(tmp_path / "one")
     _, other_key = make_certificate(tmp_path / "two")
@@ -211,6 +219,16 @@ def test_sigterm_ends_it_cleanly_and_frees_the_port():
 def test_a_silent_client_is_timed_out():
     with serve("--timeout", 1) as server, connect(server) as silent:
         assert silent.recv(1) == b""
+
+
+def test_a_client_that_leaves_while_it_waits_frees_its_place_and_gets_no_short_answer():
+    with serve() as server:
+        for _ in range(9):
+            with connect(server) as client:
+                client.sendall(b"GET /profile.folded?seconds=300 HTTP/1.0\r\n\r\n")
+                client.shutdown(socket.SHUT_WR)
+                assert client.recv(1) == b""
+        assert server.request("/profile.folded?seconds=1").status == 200
 
 
 def test_more_slow_clients_than_there_are_places_cannot_starve_a_scrape():

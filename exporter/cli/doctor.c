@@ -200,8 +200,10 @@ static bool is_served_by_us(const char *address)
     vkp_buffer_print(&url, "http://%s%s/-/healthy", *address == ':' ? VKP_DEFAULT_HOST : "",
                      address);
     setenv("no_proxy", "*", 1); /* the port is this machine's */
-    bool is_ours = !url.failed && vkp_fetch(url.data, PATIENCE_SECONDS, &body, &problem) &&
-                   body.length && memmem(body.data, body.length, "vkpulse", strlen("vkpulse"));
+    if (!url.failed)
+        vkp_fetch(url.data, PATIENCE_SECONDS, &body, &problem);
+    /* Its demand for a password names it too. */
+    bool is_ours = body.length && memmem(body.data, body.length, "vkpulse", strlen("vkpulse"));
     vkp_buffer_finish(&url);
     vkp_buffer_finish(&body);
     vkp_buffer_finish(&problem);
@@ -223,7 +225,7 @@ static void check_port(examination *state, const char *address)
         say(state, GOOD, "port", "vkpulse is serving at %s", address);
     } else {
         say(state, BAD, "port",
-            "%s is taken, and not by a vkpulse that answers without TLS or a password\n"
+            "%s is taken, and not by a vkpulse that answers without TLS\n"
             "`ss -ltnp` shows by what; stop that, or give --listen another port",
             address);
     }

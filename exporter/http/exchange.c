@@ -128,7 +128,8 @@ static void answer(vkp_site *site, struct MHD_Connection *connection, request_li
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_parameter, &found);
     vkp_verdict verdict = authenticate(site, connection);
     if (verdict == VKP_REFUSED)
-        vkp_reply_text(reply, MHD_HTTP_UNAUTHORIZED, "give a valid user and password", "", "");
+        vkp_reply_text(reply, MHD_HTTP_UNAUTHORIZED, "vkpulse needs a valid user and password", "",
+                       "");
     else if (verdict == VKP_TOO_MANY_GUESSES)
         vkp_reply_text(reply, MHD_HTTP_TOO_MANY_REQUESTS, "too many wrong passwords", "", "");
     else if (found.unusable)

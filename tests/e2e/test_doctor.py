@@ -86,9 +86,12 @@ def test_a_full_folder_is_named_and_the_installation_is_not_blamed(segments):
     assert layer.startswith("FAIL layer cannot be tried without room")
 
 
-def test_a_taken_port_fails_unless_vkpulse_has_it():
-    with serve() as server:
-        assert doctor(0, listen=server.address)[-1][2] == f"vkpulse is serving at {server.address}"
+def test_a_taken_port_fails_unless_vkpulse_has_it(tmp_path):
+    (tmp_path / "passwords").write_text("ann:" + run("openssl", "passwd", "-6", "word").stdout)
+    for flags in ([], ["--passwords", tmp_path / "passwords"]):
+        with serve(*flags) as server:
+            finding = doctor(0, listen=server.address)[-1][2]
+        assert finding == f"vkpulse is serving at {server.address}"
     with socket.create_server(("127.0.0.1", 0)) as other:
         address = f"127.0.0.1:{other.getsockname()[1]}"
         assert failure(listen=address).startswith(f"port: {address} is taken")

@@ -197,14 +197,7 @@ static int spirv_main(int count, char **arguments)
         vkp_json_finish(&state.json);
     }
     vkp_spirv_table_finish(&state.table, &state.out);
-
-    errno = ENOMEM;
-    if (state.out.failed ||
-        (state.out.length && !fwrite(state.out.data, state.out.length, 1, stdout)) ||
-        fflush(stdout))
-        complain(&state, "standard output", strerror(errno));
-    vkp_buffer_finish(&state.out);
-    return state.failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return vkp_print_and_finish(&state.out) && !state.failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const vkp_command vkp_spirv_command = {

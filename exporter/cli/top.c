@@ -79,9 +79,8 @@ static bool print_tables(settings *chosen)
             return false;
         if (printed >= chosen->count)
             return true;
-        nanosleep(&(struct timespec){(time_t)(chosen->interval_ns / VKP_SECOND_NS),
-                                     (long)(chosen->interval_ns % VKP_SECOND_NS)},
-                  NULL);
+        struct timespec interval = vkp_timespec_of(chosen->interval_ns);
+        nanosleep(&interval, NULL);
         if (!update(feed))
             return false;
     }

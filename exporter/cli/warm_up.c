@@ -18,10 +18,9 @@ static void *await_and_read(void *user)
 
 void vkp_warm_up_start(vkp_warm_up *warm_up, vkp_registry *registry, uint64_t duration_ns)
 {
-    uint64_t end_ns = vkp_monotonic_ns() + duration_ns;
     *warm_up = (vkp_warm_up){
         .registry = registry,
-        .end = {(time_t)(end_ns / VKP_SECOND_NS), (long)(end_ns % VKP_SECOND_NS)},
+        .end = vkp_timespec_of(vkp_monotonic_ns() + duration_ns),
     };
     sem_init(&warm_up->stopping, 0, 0);
     warm_up->has_thread = !pthread_create(&warm_up->thread, NULL, await_and_read, warm_up);

@@ -153,10 +153,11 @@ static void print_app(vkp_buffer *out, const vkp_app *app)
                      app->elapsed_ns ? vkp_duration_figure((double)app->elapsed_ns).text : "ended");
     if (app->running_count > 1)
         vkp_buffer_print(out, " in %u processes", app->running_count);
-    if (frames && frames->total_ns)
+    /* Not over the frames' own time, which may leave out the pauses between them. */
+    if (frames && frames->calls && app->elapsed_ns)
         vkp_buffer_print(
             out, ", %s frames/s",
-            vkp_count_figure(1e9 * (double)frames->calls / (double)frames->total_ns).text);
+            vkp_count_figure(1e9 * (double)frames->calls / (double)app->elapsed_ns).text);
     print_bound(out, app);
     print_losses(out, &app->tree->roots[VKP_FAMILY_DROPPED], "dropped sample");
     print_losses(out, &app->tree->roots[VKP_FAMILY_TIMING_ERROR], "timing error");

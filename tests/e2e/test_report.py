@@ -221,6 +221,11 @@ def test_run_ends_with_a_summary_unless_it_is_quiet():
     assert run(*RUN, "--quiet", "--", PARTICLES, 3).stderr == ""
 
 
+def test_the_frame_rate_includes_the_time_between_frames(tmp_path):
+    capped = write(tmp_path / "p.json", app(elapsed_ns=2000 * MS, frames=timing([4 * MS] * 120)))
+    assert run(VKPULSE, "report", capped).stdout.startswith("game: 2.00 s, 60 frames/s")
+
+
 def test_warm_up_is_left_out_of_reports_and_the_summary(tmp_path):
     """The warm-up's thread ends with its reading. If the program was late, it gets longer."""
     for seconds in (0.5, 5, 50):

@@ -66,6 +66,15 @@ class Page:
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
             "features": [{"name": "prefers-color-scheme", "value": scheme}]})
 
+    @contextlib.contextmanager
+    def as_wide_as(self, pixels):
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": pixels, "height": 800, "deviceScaleFactor": 1, "mobile": False})
+        try:
+            yield
+        finally:
+            self.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
     def console(self):
         """The warnings and errors since the last call, breaches of the content policy included."""
         return [entry["message"] for entry in self.driver.get_log("browser")]

@@ -236,6 +236,17 @@ def test_it_links_to_every_download(page, exporter):
         assert exporter.get(f"{link.path}?{link.query}")
 
 
+@pytest.mark.parametrize("pixels", [320, 375, 600, 1440])
+def test_the_downloads_stay_inside_the_window(page, exporter, pixels):
+    with page.as_wide_as(pixels):
+        page.open(exporter)
+        page.click("#downloads summary")
+        edges = page.script("return [...document.querySelectorAll('#downloads :is(a, small)')]"
+                            ".map(one => one.getBoundingClientRect())"
+                            ".flatMap(box => [box.left, box.right])")
+    assert 0 <= min(edges) < max(edges) <= pixels
+
+
 def test_lost_samples_and_misuse_are_announced(page, exporter):
     with scripted("count", "fine", 1, "end", "end"):
         page.open(exporter)
@@ -321,6 +332,27 @@ def computed(page, exporter, module, expression, data):
     return page.driver.execute_async_script(
         f"const [data, done] = arguments; import('/web/{module}').then(it => done({expression}))",
         data)
+
+
+@pytest.mark.parametrize("judged_ns, whole",
+                         [(10e9, "Over the whole run"), (5e9, "Inside its frames")])
+def test_the_verdict_says_of_which_time_its_shares_are(page, exporter, judged_ns, whole):
+    bound = {"by": "gpu", "elapsed_ns": judged_ns, "gpu_busy_ns": 0.9 * judged_ns,
+             "gpu_wait_ns": 0, "present_wait_ns": 0}
+    said = computed(page, exporter, "summary.js",
+                    "(it.showSummary(data, {work: data, elapsedNs: 1}), "
+                    "document.querySelector('#verdict p').textContent)",
+                    {"elapsed_ns": 10e9, "bound": bound})
+    assert said.startswith(f"{whole} the GPU had work 90%")
+
+
+def test_an_hour_in_a_hidden_tab_does_not_squeeze_the_graph_of_the_load(page, exporter):
+    app = {"first_seen_unix_ns": 1}
+    assert computed(
+        page, exporter, "history.js",
+        "data.reduce((all, one) => (all.add(one), all), new it.History()).loads"
+        ".map(load => load.takenNs / 1e9)",
+        [{"app": app, "takenNs": second * 1e9} for second in (1, 2, 3, 3600, 3601)]) == [3600, 3601]
 
 
 def node(name, total, *children, **more):

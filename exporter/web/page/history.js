@@ -1,7 +1,7 @@
 // The exporter gives totals. The page gets the recent past by subtracting an earlier reading.
 
 const RECENT_NS = 5e9;
-const LOAD_POINTS = 120;
+const LOAD_NS = 120e9;
 
 const COUNTERS = /** @type {const} */ ([
     "calls",
@@ -147,7 +147,7 @@ export class History {
         /** @param {(work: Work) => number} read */
         const share = read => Math.max(0, read(app) - read(last.app)) / (takenNs - last.takenNs);
         this.loads = [
-            ...this.loads.slice(1 - LOAD_POINTS),
+            ...this.loads.filter(load => takenNs - load.takenNs < LOAD_NS),
             {
                 takenNs,
                 cpu: share(work => sum(work.cpu_sections, node => node.total_ns)),

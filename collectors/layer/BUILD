@@ -42,6 +42,8 @@ vkp_binary(
     linkopts = [
         "-Wl,-soname,libVkLayer_vkpulse.so",
         "-Wl,--as-needed",
+        # Its only use of libc is weak, in the start-up code, so the linker would leave that out.
+        "-Wl,--push-state,--no-as-needed,-lc,--pop-state",
         "-Wl,-rpath,$$ORIGIN",
     ],
     linkshared = True,

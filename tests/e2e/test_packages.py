@@ -88,6 +88,21 @@ def test_the_libraries_have_sonames_and_export_only_their_own_names(prefix):
         assert names and all(symbol.startswith("vkp_") for symbol in names)
 
 
+def test_every_library_names_libc_as_debians_policy_asks(prefix):
+    libraries = list(prefix.glob("lib/*.so"))
+    assert len(libraries) == 3
+    for library in libraries:
+        assert re.search(r"NEEDED\s+libc.so.6", run("objdump", "-p", library).stdout), library
+
+
+def test_the_packages_carry_the_notices_of_what_is_compiled_into_them(prefix, tmp_path):
+    run("dpkg-deb", "--extract", BUILT / "vkpulse.deb", tmp_path)
+    for notices in (prefix / "share/doc/vkpulse/copyright",
+                    tmp_path / "usr/share/doc/vkpulse/copyright"):
+        for holder in ("Chart.js", "Arseny Kapoulkine", "Yann Collet", "Khronos"):
+            assert holder in notices.read_text()
+
+
 def test_no_installed_file_looks_for_libraries_outside_its_own_folder(prefix):
     headers = run("objdump", "-p", prefix / "bin/vkpulse", *prefix.glob("lib/*.so")).stdout
     assert set(re.findall(r"R(?:UN)?PATH\s+(\S+)", headers)) == {"$ORIGIN"}

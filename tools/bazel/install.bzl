@@ -78,6 +78,7 @@ vkp_packages = rule(
     attrs = dict(_SCRIPTED, _tools = attr.label_list(allow_files = True, default = [
         "//tools/package:package.sh",
         "//tools/package:control",
+        "//tools/package:lintian-overrides",
         "//tools/package:maintainer_script.sh",
     ])),
 )

@@ -3,6 +3,7 @@ load("//tools/bazel:version.bzl", "versioned_file")
 
 exports_files([
     "control",
+    "lintian-overrides",
     "maintainer_script.sh",
     "package.sh",
 ])

@@ -13,7 +13,16 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 "$install_script" "$work/vkpulse" 2>/dev/null
-strip --strip-unneeded "$work"/vkpulse/bin/* "$work"/vkpulse/lib/*.so*
+strip --strip-unneeded --remove-section=.comment "$work"/vkpulse/bin/* "$work"/vkpulse/lib/*.so*
+{
+    echo 'Copyright 2027 The vkpulse authors'
+    echo 'Licensed under the Apache License 2.0; on Debian, see /usr/share/common-licenses/Apache-2.0.'
+    for package in libjs-chart.js libvulkan-volk-dev libxxhash-dev spirv-headers; do
+        printf "\n== Parts of Debian's %s are compiled in. Its notice follows. ==\n\n" "$package"
+        # Its header would make tools read this whole file as machine-readable.
+        sed '/^Format: /d' "/usr/share/doc/$package/copyright"
+    done
+} >"$work/vkpulse/share/doc/vkpulse/copyright"
 gzip -9n "$work"/vkpulse/share/man/man1/*
 tar -C "$work" --sort=name --owner=0 --group=0 --numeric-owner --mtime="@$SOURCE_DATE_EPOCH" \
     -cf - vkpulse | gzip -9n >"$tarball"
@@ -27,9 +36,7 @@ mv "$root/usr/lib/systemd" "$root/lib"
 mv "$root"/usr/share/zsh/{site-functions,vendor-completions}
 sed -i 's|/usr/local/|/usr/|' "$root/usr/share/vkpulse/provisioning/dashboards/vkpulse.yml"
 rm "$root/usr/share/doc/vkpulse/LICENSE"
-printf '%s\n' 'Copyright 2027 The vkpulse authors' \
-    'Licensed under the Apache License 2.0: see /usr/share/common-licenses/Apache-2.0.' \
-    >"$root/usr/share/doc/vkpulse/copyright"
+install -D -m 644 "$here/lintian-overrides" "$root/usr/share/lintian/overrides/vkpulse"
 for name in postinst prerm postrm; do
     install -m 755 "$here/maintainer_script.sh" "$root/DEBIAN/$name"
 done

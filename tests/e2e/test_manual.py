@@ -68,7 +68,7 @@ def test_the_commands_of_a_page_run(page, display, tmp_path):
     run("glslangValidator", "-V", ROOT / "examples/particles/glow.frag", "-o",
         tmp_path / "build/shaders/glow.spv")
 
-    commands = commands_in(page).replace("/usr/local", str(PREFIX))
+    commands = commands_in(page).replace("/usr/share/vkpulse", f"{PREFIX}/share/vkpulse")
     commands = re.sub(r"/shaders/\w{16}", "/shaders/$shader", commands)
     needs_server = "localhost:" in commands and "vkpulse serve" not in commands
     script = SHELL + A_GAME_IS_SERVED * needs_server + "set -x\n" + commands

@@ -1,10 +1,27 @@
 #include "collectors/gpu/estimates.h"
 
-void vkp_estimates_add_piece(vkp_estimates *estimates, uint64_t usual_ns)
+static void lengthen(vkp_extent *extent, uint64_t usual_ns)
+{
+    extent->usual_ns += usual_ns;
+    extent->strangers += !usual_ns;
+}
+
+void vkp_estimates_add_piece(vkp_estimates *estimates, uint64_t usual_ns, bool in_pipeline)
 {
     estimates->pieces++;
-    estimates->now.usual_ns += usual_ns;
-    estimates->now.strangers += !usual_ns;
+    lengthen(&estimates->now, usual_ns);
+    lengthen(&estimates->clump, usual_ns);
+    estimates->clump_has_pipeline |= in_pipeline;
+}
+
+void vkp_estimates_end_clump(vkp_estimates *estimates)
+{
+    if (estimates->clump_has_pipeline) {
+        estimates->in_pipelines.usual_ns += estimates->clump.usual_ns;
+        estimates->in_pipelines.strangers += estimates->clump.strangers;
+    }
+    estimates->clump = (vkp_extent){0};
+    estimates->clump_has_pipeline = false;
 }
 
 void vkp_estimates_add_execution(vkp_estimates *estimates, vkp_ledger *ledger,
@@ -36,11 +53,21 @@ vkp_extent vkp_estimates_resolve(const vkp_estimates *estimates, vkp_extent exte
                                          (double)extent.strangers * estimates->per_stranger_ns)};
 }
 
-void vkp_estimates_end_stretch(vkp_estimates *estimates, vkp_ledger *ledger, vkp_account_id owner,
-                               uint64_t elapsed_ns)
+/* Where nothing else ran in the stretch, this is exact. */
+static uint64_t share_of_pipelines(const vkp_estimates *estimates, uint64_t elapsed_ns)
 {
+    vkp_extent part = estimates->in_pipelines, all = estimates->now;
+    bool is_all = part.usual_ns == all.usual_ns && part.strangers == all.strangers;
+    return is_all ? elapsed_ns : vkp_estimates_resolve(estimates, part).ns;
+}
+
+uint64_t vkp_estimates_end_stretch(vkp_estimates *estimates, vkp_ledger *ledger,
+                                   vkp_account_id owner, uint64_t elapsed_ns)
+{
+    uint64_t pipelines_ns = 0;
     if (estimates->is_shared) {
         share_out(estimates, (double)elapsed_ns);
+        pipelines_ns = share_of_pipelines(estimates, elapsed_ns);
         VKP_FOR_EACH (due, estimates->due)
             vkp_ledger_estimate(ledger, due->account,
                                 vkp_estimates_resolve(estimates, due->length).ns);
@@ -48,8 +75,10 @@ void vkp_estimates_end_stretch(vkp_estimates *estimates, vkp_ledger *ledger, vkp
     if (estimates->pieces && !estimates->changes_owner)
         vkp_ledger_note_piece(ledger, owner, elapsed_ns / estimates->pieces);
     estimates->now = (vkp_extent){.ns = estimates->now.ns + elapsed_ns};
+    estimates->in_pipelines = (vkp_extent){0};
     estimates->pieces = estimates->due.count = 0;
     estimates->is_shared = estimates->changes_owner = false;
+    return pipelines_ns;
 }
 
 void vkp_estimates_finish(vkp_estimates *estimates)

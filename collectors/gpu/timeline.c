@@ -48,13 +48,10 @@ static void enter_remainder(vkp_timeline *timeline, vkp_account_id parent, uint6
     *untimed_ns = 0;
 }
 
-static void note_boundary(vkp_timeline *timeline, vkp_section_kind kind)
+static void note_boundary(vkp_timeline *timeline)
 {
     timeline->estimates.changes_owner |= timeline->unknown == VKP_REASON_BUDGET;
     timeline->estimates.is_shared |= timeline->unknown != VKP_NO_REASON;
-    timeline->blurred |= timeline->unknown != VKP_NO_REASON;
-    timeline->blurred_pipeline |=
-        timeline->unknown != VKP_NO_REASON && kind == VKP_SECTION_PIPELINE;
 }
 
 /* The last two places are kept for a pass and a run, so that endless labels hide no pipeline. */
@@ -72,7 +69,7 @@ static void begin(vkp_timeline *timeline, const vkp_gpu_event *event, const char
         timeline->too_deep[kind]++;
         return;
     }
-    note_boundary(timeline, kind);
+    note_boundary(timeline);
     vkp_account_id parent = timeline->stack[timeline->depth].account;
     vkp_open_gpu_section *section = &timeline->stack[++timeline->depth];
     *section = (vkp_open_gpu_section){kind, timeline->unknown, timeline->in_unmeasured_batch,
@@ -151,7 +148,7 @@ static void end_at(vkp_timeline *timeline, uint32_t depth)
     vkp_execution execution = execution_of(timeline, section, reason != VKP_NO_REASON);
     execution.is_estimated =
         execution.untimed && !section->sample && was_in_timed_batches(timeline, section);
-    note_boundary(timeline, section->kind);
+    note_boundary(timeline);
     if (execution.untimed)
         section[-1].untimed_ns += section->self_ns + section->untimed_ns;
     else
@@ -209,7 +206,8 @@ static void end_stretch(vkp_timeline *timeline, uint64_t elapsed_ns)
 {
     vkp_estimates *estimates = &timeline->estimates;
     bool was_shared = estimates->is_shared;
-    vkp_estimates_end_stretch(estimates, &timeline->ledger, owner_of_work(timeline), elapsed_ns);
+    timeline->untimed_pipeline_ns += vkp_estimates_end_stretch(estimates, &timeline->ledger,
+                                                               owner_of_work(timeline), elapsed_ns);
     for (uint32_t depth = timeline->depth; was_shared && depth; depth--) {
         vkp_extent *start = &timeline->stack[depth].estimated_start;
         *start = vkp_estimates_resolve(estimates, *start);
@@ -219,15 +217,15 @@ static void end_stretch(vkp_timeline *timeline, uint64_t elapsed_ns)
 static void arrive(vkp_timeline *timeline, const vkp_moment *moment, uint64_t batch_start_ns)
 {
     timeline->unknown = moment->unknown;
+    if (moment->unknown == VKP_NO_REASON || moment->unknown == VKP_REASON_BUDGET)
+        vkp_estimates_end_clump(&timeline->estimates);
     if (moment->unknown != VKP_NO_REASON)
         return;
     uint64_t elapsed_ns = batch_start_ns + moment->time - timeline->tally.busy_ns;
     vkp_open_gpu_section *innermost = &timeline->stack[timeline->depth];
-    *(timeline->blurred ? &innermost->untimed_ns : &innermost->self_ns) += elapsed_ns;
-    timeline->untimed_pipeline_ns += timeline->blurred_pipeline ? elapsed_ns : 0;
+    *(timeline->estimates.is_shared ? &innermost->untimed_ns : &innermost->self_ns) += elapsed_ns;
     timeline->tally.busy_ns += elapsed_ns;
     end_stretch(timeline, elapsed_ns);
-    timeline->blurred = timeline->blurred_pipeline = false;
 }
 
 static void count_work(vkp_timeline *timeline, const vkp_gpu_event *work)
@@ -259,7 +257,9 @@ static void take_steps(vkp_timeline *timeline)
         if (event->kind == VKP_EVENT_WORK) {
             count_work(timeline, event);
             if (!timeline->in_unmeasured_batch)
-                vkp_estimates_add_piece(&timeline->estimates, usual_piece_ns(timeline));
+                vkp_estimates_add_piece(&timeline->estimates, usual_piece_ns(timeline),
+                                        timeline->stack[timeline->depth].kind ==
+                                            VKP_SECTION_PIPELINE);
             arrive(timeline, ++moment, start_ns);
         } else if (event->kind == VKP_EVENT_STATISTICS) {
             count_statistics(timeline, event->detail, step->data);
@@ -284,7 +284,7 @@ static void leave_batch(vkp_timeline *timeline)
     enter_remainder(timeline, timeline->stack[0].account, &timeline->stack[0].untimed_ns);
     enter_remainder(timeline, timeline->pipelines, &timeline->untimed_pipeline_ns);
     timeline->unknown = VKP_NO_REASON;
-    timeline->in_unmeasured_batch = timeline->blurred = timeline->blurred_pipeline = false;
+    timeline->in_unmeasured_batch = false;
 }
 
 /*

@@ -50,8 +50,6 @@ typedef struct vkp_timeline {
     vkp_reason unknown;       /* why the present moment has no time */
     vkp_reason unmeasured;    /* why the last batch without results had none */
     bool in_unmeasured_batch; /* whose loss is counted once, and not for each section */
-    bool blurred;             /* a section began or ended since the last known moment */
-    bool blurred_pipeline;    /* a pipeline's did */
     uint64_t untimed_pipeline_ns;
     uint32_t too_deep[VKP_SECTION_KINDS];
     uint32_t depth;

@@ -192,6 +192,28 @@ static void passes_share_the_budget_unless_their_command_buffer_may_run_again(vo
     assert_int_equal(estimate_ns(PASS), 20000);
 }
 
+static void an_untimed_pass_is_no_part_of_the_untimed_pipeline(void)
+{
+    fake.vendor = FAKE_VENDOR_TILED;
+    setenv("VKPULSE_STAMP_BUDGET", "1", 1);
+    start();
+    VkPipeline kernel = named_pipeline("kernel");
+    VkCommandBuffer commands = primary(ONE_TIME);
+    for (int frame = 0; frame < 2000; frame++) {
+        dispatch_with(commands, kernel, 30);
+        begin_pass(commands, 0, 0);
+        begin_label(commands, "inside");
+        vkCmdDraw(commands, 90, 1, 0, 0);
+        vkCmdEndDebugUtilsLabelEXT(commands);
+        vkCmdEndRendering(commands);
+        run(commands);
+        again(commands, ONE_TIME);
+    }
+    assert_true(pipeline("kernel").calls < 1500);
+    assert_int_equal(busy_ns(), 2000 * (30 + 100));
+    assert_near((double)sum_of_self_ns(VKP_FAMILY_GPU_PIPELINE), 2000 * 30, 2000);
+}
+
 static void a_batch_of_many_command_buffers_stamps_between_them_only_where_needed(void)
 {
     start_overdrawn();
@@ -374,6 +396,7 @@ int main(void)
         ISOLATED_TEST(a_section_that_was_never_timed_takes_nothing_from_the_known_ones),
         ISOLATED_TEST(a_long_section_is_always_timed_among_short_ones),
         ISOLATED_TEST(passes_share_the_budget_unless_their_command_buffer_may_run_again),
+        ISOLATED_TEST(an_untimed_pass_is_no_part_of_the_untimed_pipeline),
         ISOLATED_TEST(a_batch_of_many_command_buffers_stamps_between_them_only_where_needed),
         ISOLATED_TEST(secondaries_share_the_budget),
         ISOLATED_TEST(a_software_device_has_the_smaller_budget),

@@ -45,12 +45,10 @@ static void cover(reading *state, uint32_t first, uint32_t end)
         state->buckets[state->end++] = 0;
 }
 
-typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
-
 /* Two words in one load, each of them whole. C has no atomic pair to tell the sanitiser so. */
-__attribute__((no_sanitize("thread"))) static inline pair load_pair(const void *words)
+__attribute__((no_sanitize("thread"))) static inline vkp_word_pair load_pair(const void *words)
 {
-    return *(const volatile pair *)words;
+    return *(const volatile vkp_word_pair *)words;
 }
 
 /* Puts such loads before all later ones, which check that nothing has changed. */
@@ -65,10 +63,10 @@ static inline uint64_t use_page(reading *state, uint32_t index, const vkp_page *
     uint32_t first = index * VKP_PAGE_BUCKETS, end = first + VKP_PAGE_BUCKETS;
     cover(state, first, subtract ? end : first);
     state->end = MAX(state->end, end);
-    pair *buckets = (pair *)(state->buckets + first), sums = {0};
+    vkp_word_pair *buckets = (vkp_word_pair *)(state->buckets + first), sums = {0};
 #pragma GCC unroll 8
     for (uint32_t i = 0; i < VKP_PAGE_BUCKETS / 2; i++) {
-        pair counts = load_pair(&page->buckets[2 * i]);
+        vkp_word_pair counts = load_pair(&page->buckets[2 * i]);
         if (subtract)
             buckets[i] -= counts;
         else
@@ -82,11 +80,11 @@ static inline uint64_t use_page(reading *state, uint32_t index, const vkp_page *
 static inline uint64_t use_page_by_octave(reading *state, uint32_t index, const vkp_page *page,
                                           bool subtract)
 {
-    pair two[VKP_PAGE_BUCKETS / 2];
+    vkp_word_pair two[VKP_PAGE_BUCKETS / 2];
 #pragma GCC unroll 8
     for (uint32_t i = 0; i < VKP_PAGE_BUCKETS / 2; i++)
         two[i] = load_pair(&page->buckets[2 * i]);
-    pair low = two[1] + two[2] + two[3], high = two[5] + two[6] + two[7];
+    vkp_word_pair low = two[1] + two[2] + two[3], high = two[5] + two[6] + two[7];
     uint64_t sums[3] = {two[0][0], two[0][1] + low[0] + low[1] + two[4][0],
                         two[4][1] + high[0] + high[1]};
     cover(state, 2 * index, 2 * index + 3);
@@ -102,7 +100,7 @@ static inline uint64_t use_pages(reading *state, const uint32_t pages[VKP_PAGE_C
 {
     uint64_t sum = 0;
     for (uint32_t four = 0; four < VKP_PAGE_COUNT; four += 4) {
-        pair any = load_pair(&pages[four]);
+        vkp_word_pair any = load_pair(&pages[four]);
         for (uint32_t i = four; any[0] | any[1] && i < four + 4; i++) {
             uint32_t offset = VKP_LOAD(pages[i]);
             const vkp_page *page = offset ? vkp_view_at(state->view, offset, sizeof *page) : NULL;
@@ -216,12 +214,14 @@ static bool epoch_is_within(uint64_t epoch, uint64_t first, uint64_t end)
 static void add_history(tally *sum, const uint64_t *entries, uint64_t count)
 {
     /* Times under 134 ms have no shift, and can be added without being unpacked. */
-    uint64_t start = count && (uintptr_t)entries % sizeof(pair), end = count - (count - start) % 2;
-    pair packed = {start ? VKP_LOAD(entries[0]) : 0, end < count ? VKP_LOAD(entries[end]) : 0};
-    pair high = packed >> 32, any = packed;
+    uint64_t start = count && (uintptr_t)entries % sizeof(vkp_word_pair),
+             end = count - (count - start) % 2;
+    vkp_word_pair packed = {start ? VKP_LOAD(entries[0]) : 0,
+                            end < count ? VKP_LOAD(entries[end]) : 0};
+    vkp_word_pair high = packed >> 32, any = packed;
 #pragma GCC unroll 4
     for (uint64_t i = start; i < end; i += 2) {
-        pair two = load_pair(&entries[i]);
+        vkp_word_pair two = load_pair(&entries[i]);
         packed += two;
         high += two >> 32;
         any |= two;

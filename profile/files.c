@@ -65,19 +65,11 @@ static bool map_file(vkp_file *file, int descriptor, uid_t owner)
 
 static vkp_file *append(vkp_files *files, uint64_t id)
 {
-    if (files->count == files->capacity) {
-        size_t capacity = 2 * files->capacity + 16;
-        vkp_file **items = reallocarray(files->items, capacity, sizeof *items);
-        if (!items)
-            return NULL;
-        files->items = items;
-        files->capacity = capacity;
-    }
-    vkp_file *file = calloc(1, sizeof *file);
+    vkp_file *file = VKP_RESERVE(files->list, 1) ? calloc(1, sizeof *file) : NULL;
     if (!file)
         return NULL;
     *file = (vkp_file){.id = id, .view = {.is_archive = !id, .rejection = VKP_ACCEPTED}};
-    return files->items[files->count++] = file;
+    return files->list.at[files->list.count++] = file;
 }
 
 /* Maps a file, and any further parts as files of their own. False when out of memory. */
@@ -93,7 +85,7 @@ static bool map_parts(vkp_files *files, vkp_file *file, int descriptor, uid_t ow
             view->rejection = VKP_REJECTED_CORRUPT;
         if (!step || view->rejection != VKP_ACCEPTED)
             return true;
-        if (files->count >= files->limit) {
+        if (files->list.count >= files->limit) {
             files->left_out++;
             return true;
         }
@@ -138,16 +130,16 @@ static bool add_segments(vkp_files *files, int folder, uid_t owner, vkp_map *by_
     bool complete = true;
     for (const struct dirent *entry; complete && (entry = readdir(entries));) {
         uint64_t id = vkp_file_name_id(entry->d_name, VKP_SEGMENT_ENDING);
-        size_t index = files->count;
+        size_t index = files->list.count;
         if (!id || vkp_map_get(by_id, id))
             continue;
         if (index >= files->limit) {
             files->left_out++;
             continue;
         }
-        complete =
-            add_file(files, folder, entry->d_name, id, owner) &&
-            (index == files->count || vkp_map_put(by_id, id, (uintptr_t)files->items[index]));
+        complete = add_file(files, folder, entry->d_name, id, owner) &&
+                   (index == files->list.count ||
+                    vkp_map_put(by_id, id, (uintptr_t)files->list.at[index]));
     }
     closedir(entries);
     return complete;
@@ -189,14 +181,14 @@ static bool mark_deleted(vkp_file *const *segments, size_t count, int folder)
  */
 bool vkp_files_add_folder(vkp_files *files, int app_folder, uid_t owner)
 {
-    size_t first = files->count;
+    size_t first = files->list.count;
     vkp_map by_id = {0};
     bool complete = add_segments(files, app_folder, owner, &by_id);
-    for (size_t end = files->count; complete; vkp_files_truncate(files, end)) {
+    for (size_t end = files->list.count; complete; vkp_files_truncate(files, end)) {
         complete = add_file(files, app_folder, VKP_ARCHIVE_FILE, 0, owner);
-        if (files->count > end)
-            mark_absorbed(files->items[end], &by_id);
-        if (end == first || !mark_deleted(files->items + first, end - first, app_folder))
+        if (files->list.count > end)
+            mark_absorbed(files->list.at[end], &by_id);
+        if (end == first || !mark_deleted(files->list.at + first, end - first, app_folder))
             break;
     }
     vkp_map_finish(&by_id);
@@ -222,16 +214,16 @@ bool vkp_files_have_expired(vkp_file *const *files, size_t count)
 
 void vkp_files_truncate(vkp_files *files, size_t first)
 {
-    while (files->count > first) {
-        vkp_file *file = files->items[--files->count];
+    while (files->list.count > first) {
+        vkp_file *file = files->list.at[--files->list.count];
         if (file->view.header)
             munmap((void *)file->view.header, file->view.mapped_bytes);
         free(file);
     }
     if (!first) {
-        free(files->items);
-        files->items = NULL;
-        files->capacity = 0;
+        free(files->list.at);
+        files->list.at = NULL;
+        files->list.capacity = 0;
     }
 }
 

@@ -5,6 +5,7 @@
 #ifndef VKP_PROFILE_FILES_H
 #define VKP_PROFILE_FILES_H
 
+#include "profile/vector.h"
 #include "profile/view.h"
 
 #include <signal.h>
@@ -23,9 +24,7 @@ typedef struct vkp_file {
 } vkp_file;
 
 typedef struct vkp_files {
-    vkp_file **items;
-    size_t count;
-    size_t capacity;
+    VKP_VECTOR(vkp_file *) list;
     size_t limit; /* files beyond it are only counted, in `left_out` */
     size_t left_out;
     /* Running processes' segments are listed but not mapped, and no forked child gets a mapping. */

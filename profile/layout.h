@@ -29,6 +29,9 @@
 #define VKP_LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
 #define VKP_STORE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELEASE)
 
+/* Two neighbouring words, which one instruction loads or stores, each of them whole. */
+typedef uint64_t vkp_word_pair __attribute__((vector_size(16), aligned(8), may_alias));
+
 #define VKP_SEGMENT_MAGIC UINT64_C(0x0065736c75706b76) /* "vkpulse" */
 /* Rises with any change to this file or to the families, once the one before has been released. */
 #define VKP_SEGMENT_VERSION 1

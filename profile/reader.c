@@ -30,8 +30,8 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
 {
     (void)context;
     const vkp_files *files = files_being_read;
-    for (size_t i = 0; files && info->si_code > 0 && i < files->count; i++) {
-        vkp_file *file = files->items[i];
+    for (size_t i = 0; files && info->si_code > 0 && i < files->list.count; i++) {
+        vkp_file *file = files->list.at[i];
         void *start = (void *)file->view.header;
         if (start && (uintptr_t)info->si_addr - (uintptr_t)start < file->view.mapped_bytes &&
             mmap(start, file->view.mapped_bytes, PROT_READ, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS,
@@ -85,7 +85,7 @@ static bool is_app_name(const char *name)
 
 static bool visit_app(gathering *state, int folder)
 {
-    if (state->files.count >= state->files.limit) {
+    if (state->files.list.count >= state->files.limit) {
         state->files.left_out++;
         return true;
     }
@@ -104,7 +104,7 @@ static bool visit_owner(gathering *state, int folder)
     if (vkp_map_get(&state->folders_seen, key))
         return true;
     state->owner = status.st_uid;
-    state->files.limit = state->files.count + FILES_PER_OWNER;
+    state->files.limit = state->files.list.count + FILES_PER_OWNER;
     return vkp_map_put(&state->folders_seen, key, 1) &&
            visit_subfolders(state, folder, is_app_name, visit_app);
 }
@@ -147,13 +147,13 @@ static int by_identity_then_age(const void *left, const void *right)
 
 static bool read_apps(gathering *state)
 {
-    vkp_file **wanted = calloc(state->files.count + 1, sizeof *wanted);
+    vkp_file **wanted = calloc(state->files.list.count + 1, sizeof *wanted);
     if (!wanted)
         return false;
     size_t count = 0;
-    for (size_t i = 0; i < state->files.count; i++) {
-        if (is_wanted(state->files.items[i], state->options->run_id))
-            wanted[count++] = state->files.items[i];
+    for (size_t i = 0; i < state->files.list.count; i++) {
+        if (is_wanted(state->files.list.at[i], state->options->run_id))
+            wanted[count++] = state->files.list.at[i];
     }
     qsort(wanted, count, sizeof *wanted, by_identity_then_age);
 
@@ -192,8 +192,8 @@ vkp_profile *vkp_read_folders(const char *const *folders, size_t folder_count,
     int error = errno;
     if (complete) {
         state.profile->rejected[VKP_REJECTED_TOO_MANY] = (uint32_t)state.files.left_out;
-        for (size_t i = 0; i < state.files.count; i++) {
-            vkp_rejection rejection = state.files.items[i]->view.rejection;
+        for (size_t i = 0; i < state.files.list.count; i++) {
+            vkp_rejection rejection = state.files.list.at[i]->view.rejection;
             if (rejection != VKP_ACCEPTED)
                 state.profile->rejected[rejection]++;
         }

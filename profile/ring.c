@@ -188,12 +188,12 @@ __attribute__((no_sanitize("thread"))) static inline void
 store_pairs(vkp_cell *cell, const struct vkp_totals *before, struct vkp_totals *after,
             const vkp_sample *sample)
 {
-    typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
-    pair totals = *(const pair *)&before->total_ns + *(const pair *)&sample->duration_ns;
-    pair last = *(const pair *)&sample->end_ns;
+    vkp_word_pair totals =
+        *(const vkp_word_pair *)&before->total_ns + *(const vkp_word_pair *)&sample->duration_ns;
+    vkp_word_pair last = *(const vkp_word_pair *)&sample->end_ns;
     __atomic_thread_fence(__ATOMIC_RELEASE);
-    *(pair *)&after->total_ns = totals;
-    *(pair *)&cell->last_end_ns = last;
+    *(vkp_word_pair *)&after->total_ns = totals;
+    *(vkp_word_pair *)&cell->last_end_ns = last;
 }
 
 /* Every instruction in this loop is paid for by every section, and no clock read hides it. */

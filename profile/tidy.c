@@ -124,13 +124,13 @@ static bool tidy_app(tidying *state, int app_folder, const vkp_identity *identit
     if (!state->is_quick)
         vkp_files_truncate(state->files, 0);
     delete_abandoned_drafts(app_folder);
-    size_t first = state->files->count;
+    size_t first = state->files->list.count;
     bool listed = vkp_files_add_folder(state->files, app_folder, geteuid());
     state->is_unfinished |= state->files->left_out > 0;
     if (!listed || state->files->left_out)
         return false;
-    size_t count = state->files->count - first;
-    vkp_file *const *files = count ? state->files->items + first : NULL;
+    size_t count = state->files->list.count - first;
+    vkp_file *const *files = count ? state->files->list.at + first : NULL;
 
     bool expired = vkp_files_have_expired(files, count);
     const vkp_identity *known = identity ? identity : any_identity(files, count);
@@ -163,7 +163,7 @@ static void expire_apps(tidying *state, other_app *apps, size_t count)
         bool evict = left >= VKP_APPS_PER_OWNER;
         if (!evict && seconds_since(apps[i].looked_at) <= VKP_EXPIRY_SECONDS)
             continue;
-        if (state->files->count >= state->files->limit) {
+        if (state->files->list.count >= state->files->limit) {
             state->is_unfinished = true;
             return;
         }

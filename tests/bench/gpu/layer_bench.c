@@ -50,7 +50,8 @@ typedef struct submit_case {
     bool presents;
     VkCommandBuffer commands;
     VkQueryPool pool;
-    double least_ns;
+    double least_ns;        /* in the whole process, the driver's threads included */
+    double least_thread_ns; /* on the thread that submits and waits */
 } submit_case;
 
 static double record_draws(const subject *s, int buffer, int count)
@@ -142,26 +143,28 @@ static void record_small(const context *c, submit_case *small)
     CHECK(c->vk.vkEndCommandBuffer(small->commands = commands));
 }
 
-/* In the whole process, the driver's threads included. */
-static double time_submits(const context *c, const submit_case *small)
+static void time_submits(const context *c, submit_case *small)
 {
     VkPresentInfoKHR nothing = {TYPE(PRESENT_INFO_KHR)};
-    double start_ns = process_ns();
+    double start_ns = process_ns(), thread_start_ns = thread_ns();
     for (int i = 0; i < SUBMITS; i++) {
         submit_and_wait(c, 1, &small->commands);
         if (small->presents)
             CHECK(c->vk.vkQueuePresentKHR(c->queue, &nothing));
     }
-    return (process_ns() - start_ns) / SUBMITS;
+    double own_ns = (thread_ns() - thread_start_ns) / SUBMITS,
+           all_ns = (process_ns() - start_ns) / SUBMITS;
+    small->least_ns = MIN(small->least_ns, all_ns);
+    small->least_thread_ns = MIN(small->least_thread_ns, own_ns);
 }
 
 /* It complains of a command buffer that it times, if the last result has not been fetched. */
-static bool overlay_complains(const context *c, const submit_case *small)
+static bool overlay_complains(const context *c, submit_case small)
 {
     char said[128] = "";
     FILE *real = stderr;
     stderr = fmemopen(said, sizeof said - 1, "w");
-    time_submits(c, small);
+    time_submits(c, &small);
     fclose(stderr);
     stderr = real;
     return strstr(said, "submitted multiple times before present");
@@ -186,28 +189,30 @@ static void compare_submits(const subject *subjects, int turns)
     const submit_case *bare = &cases[0], *overlay = &cases[1], *unread = &cases[2],
                       *floor = &cases[3];
     const submit_case *end = cases + sizeof cases / sizeof *cases;
-    for (submit_case *at = cases; at < end; at++)
+    for (submit_case *at = cases; at < end; at++) {
         record_small(&subjects[at->subject].c, at);
-    CHECK(overlay_complains(&subjects[OVERLAY].c, overlay));
-    CHECK(!overlay_complains(&subjects[OVERLAY].c, unread));
+        at->least_ns = at->least_thread_ns = 1e18;
+    }
+    CHECK(overlay_complains(&subjects[OVERLAY].c, *overlay));
+    CHECK(!overlay_complains(&subjects[OVERLAY].c, *unread));
     CHECK(!freopen("/dev/null", "w", stderr));
     for (int turn = 0; turn < turns; turn++) {
-        for (submit_case *at = cases; at < end; at++) {
-            double took_ns = time_submits(&subjects[at->subject].c, at);
-            at->least_ns = turn ? MIN(at->least_ns, took_ns) : took_ns;
-        }
+        for (submit_case *at = cases; at < end; at++)
+            time_submits(&subjects[at->subject].c, at);
     }
-    printf("\n%-32s %9s %9s %9s %9s %9s\n", "a timed submit", "ns", "added", "/ overlay",
-           "/ without", "/ floor");
+    printf("\n%-32s %9s %9s %9s %9s %9s %-6s %9s %9s\n", "a timed submit", "ns", "added",
+           "/ overlay", "/ without", "/ floor", "", "on thread", "/ overlay");
     for (const submit_case *at = cases; at < end; at++) {
         double added_ns = at->least_ns - bare->least_ns;
         double ratio = added_ns / (overlay->least_ns - bare->least_ns);
-        printf("%-32s %9.0f %9.0f %9.2f %9.2f %9.2f %s\n", at->name, at->least_ns, added_ns, ratio,
-               added_ns / (unread->least_ns - bare->least_ns),
+        double own_ns = at->least_thread_ns - bare->least_thread_ns;
+        printf("%-32s %9.0f %9.0f %9.2f %9.2f %9.2f %-6s %9.0f %9.2f\n", at->name, at->least_ns,
+               added_ns, ratio, added_ns / (unread->least_ns - bare->least_ns),
                added_ns / (floor->least_ns - bare->least_ns),
                at->subject < VKPULSE ? ""
                : ratio <= 1.0 / 3    ? "met"
-                                     : "MISSED");
+                                     : "MISSED",
+               own_ns, own_ns / (overlay->least_thread_ns - bare->least_thread_ns));
     }
 }
 

@@ -22,7 +22,7 @@
     X(CmdBeginRendering) X(CmdEndRendering) X(CmdEndRendering2KHR)                                 \
     /* program_queries.c */                                                                        \
     X(CreateQueryPool) X(DestroyQueryPool) X(CmdBeginQuery) X(CmdEndQuery)                         \
-    X(CmdBeginQueryIndexedEXT) X(CmdEndQueryIndexedEXT)                                            \
+    X(CmdBeginQueryIndexedEXT) X(CmdEndQueryIndexedEXT) X(CmdWriteTimestamp) X(CmdWriteTimestamp2) \
     /* pipelines.c */                                                                              \
     X(CreateShaderModule) X(DestroyShaderModule) X(CreateShadersEXT) X(DestroyShaderEXT)           \
     X(CreateGraphicsPipelines) X(CreateComputePipelines) X(CreateRayTracingPipelinesKHR)           \
@@ -63,6 +63,7 @@
     VKP_ALIAS(X, CmdResolveImage2,            KHR, copy_commands2)                                 \
     VKP_ALIAS(X, CmdPipelineBarrier2,         KHR, synchronization2)                               \
     VKP_ALIAS(X, CmdWaitEvents2,              KHR, synchronization2)                               \
+    VKP_ALIAS(X, CmdWriteTimestamp2,          KHR, synchronization2)                               \
     VKP_ALIAS(X, QueueSubmit2,                KHR, synchronization2)                               \
     VKP_ALIAS(X, CreateRenderPass2,           KHR, create_renderpass2)                             \
     VKP_ALIAS(X, CmdBeginRenderPass2,         KHR, create_renderpass2)                             \

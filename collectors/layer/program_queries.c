@@ -20,10 +20,19 @@ void vkp_hook_DestroyQueryPool(VkDevice handle, VkQueryPool pool,
     device->next.DestroyQueryPool(handle, pool, allocator);
 }
 
+/* lavapipe pays for a query at the next barrier, which is then not free and has to be timed. */
+static vkp_commands *before_query(VkCommandBuffer handle)
+{
+    vkp_commands *commands = vkp_commands_of(handle);
+    if (commands->device->gpu.barriers_are_free)
+        vkp_recorder_start_work(&commands->recorder, VKP_COMMAND_BARRIER);
+    return commands;
+}
+
 static const vkp_next *tell(VkCommandBuffer handle, VkQueryPool pool,
                             void (*listener)(vkp_recorder *, VkQueryType))
 {
-    vkp_commands *commands = vkp_commands_of(handle);
+    vkp_commands *commands = before_query(handle);
     void *type = vkp_handles_get(&commands->device->query_types, VKP_KEY(pool));
     listener(&commands->recorder, (VkQueryType)(uintptr_t)type);
     return &commands->device->next;
@@ -51,4 +60,16 @@ void vkp_hook_CmdEndQueryIndexedEXT(VkCommandBuffer handle, VkQueryPool pool, ui
                                     uint32_t index)
 {
     tell(handle, pool, vkp_recorder_end_query)->CmdEndQueryIndexedEXT(handle, pool, query, index);
+}
+
+void vkp_hook_CmdWriteTimestamp(VkCommandBuffer handle, VkPipelineStageFlagBits stage,
+                                VkQueryPool pool, uint32_t query)
+{
+    before_query(handle)->device->next.CmdWriteTimestamp(handle, stage, pool, query);
+}
+
+void vkp_hook_CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2 stage,
+                                 VkQueryPool pool, uint32_t query)
+{
+    before_query(handle)->device->next.CmdWriteTimestamp2(handle, stage, pool, query);
 }

@@ -77,13 +77,11 @@ def test_llama(tmp_path, llama_bench, detail):
     assert all(path.count("graph_compute") <= 1 for path in measured.by_section("executions_total"))
 
 
-@pytest.mark.parametrize("work, threads", [("-p 0 -n 16 -r 1", {"LP_NUM_THREADS": "0"}),
+@pytest.mark.parametrize("work, threads", [("-p 0 -n 16 -r 1", {}),
+                                           ("-p 0 -n 16 -r 1", {"LP_NUM_THREADS": "0"}),
                                            ("-p 64 -n 0 -r 250", {})])
 def test_our_total_for_llama_agrees_with_its_own_logger(tmp_path, llama_bench, work, threads):
-    """
-    Its logger includes the gaps between batches. With raster threads those are 60 us each, which is
-    over a tenth of the tiny batches that generate a token.
-    """
+    """Its logger includes the gaps between batches, so it reads a little higher."""
     measured = Measured(tmp_path, *llama_bench[:3], *f"-ngl 99 -t 1 {work}".split(),
                         env={**LLAMA, **threads, "GGML_VK_PERF_LOGGER": "1"})
     totals = re.findall(r"Total time: ([\d.e+]+) us", measured.result.stderr)

@@ -294,6 +294,26 @@ static void on_lavapipe_a_barrier_takes_no_stamp_but_a_wait_for_events_does(void
     assert_int_equal(all_dropped(), 0);
 }
 
+static void on_lavapipe_the_programs_own_first_stamp_is_part_of_the_batch(void)
+{
+    setenv("VKPULSE_DETAIL", "submit", 1);
+    fake.vendor = VK_VENDOR_ID_MESA;
+    fake.is_software = true;
+    fake.stamp_ticks = 7;
+    start();
+    VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                  .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 1};
+    VkQueryPool pool;
+    vkCreateQueryPool(program.device, &info, NULL, &pool);
+    VkCommandBuffer commands = primary(0);
+    vkCmdResetQueryPool(commands, pool, 0, 1);
+    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, 0);
+    record_barriers_around_a_dispatch(commands);
+    run(commands);
+    assert_int_equal(fake.stamps, 3);
+    assert_int_equal(busy_ns(), 7 + 7 + 100); /* our first stamp, the program's, its work */
+}
+
 static void a_gpu_with_mesas_vendor_id_is_not_taken_for_lavapipe(void)
 {
     fake.vendor = VK_VENDOR_ID_MESA;
@@ -401,6 +421,7 @@ int main(void)
         ISOLATED_TEST(secondaries_share_the_budget),
         ISOLATED_TEST(a_software_device_has_the_smaller_budget),
         ISOLATED_TEST(on_lavapipe_a_barrier_takes_no_stamp_but_a_wait_for_events_does),
+        ISOLATED_TEST(on_lavapipe_the_programs_own_first_stamp_is_part_of_the_batch),
         ISOLATED_TEST(a_gpu_with_mesas_vendor_id_is_not_taken_for_lavapipe),
         ISOLATED_TEST(one_huge_command_buffer_limits_itself),
         ISOLATED_TEST(a_section_that_can_hold_no_stamp_gets_no_more_than_the_time_that_there_was),

@@ -361,6 +361,24 @@ def node(name, total, *children, **more):
             **more}
 
 
+def test_work_inside_a_section_that_is_still_open_counts(page, exporter):
+    def reading(second):
+        """An earlier process spent a second in `main` itself, and this one has not left it."""
+        main = {**node("main", 1e9), "children": [node("physics", second * 0.25e9)]}
+        return {"app": {"cpu_sections": [main], "bound": {"by": "unknown"},
+                        "first_seen_unix_ns": 1},
+                "takenNs": second * 1e9}
+
+    assert computed(page, exporter, "history.js", "data.reduce((all, one) => (all.add(one), all), "
+                    "new it.History()).loads[0].cpu", [reading(7), reading(8)]) == 0.25
+    app = reading(8)["app"]
+    assert computed(page, exporter, "summary.js",
+                    "(it.showSummary(data, {work: data, elapsedNs: 10e9}), "
+                    "document.querySelector('#figures .value').textContent)", app) == "30%"
+    assert computed(page, exporter, "tree.js", "it.sectionsOf(data).roots[0].cpu.total",
+                    {"work": app, "divisor": 1}) >= 2e9
+
+
 def test_estimates_do_not_count_the_untimed_remainder_twice(page, exporter):
     layer = node("layer", 1000, node("matmul", 200, untimed_calls=3, untimed_ns=600),
                  node("norm", 100), node("(untimed)", 700))

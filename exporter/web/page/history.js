@@ -39,6 +39,13 @@ export const sum = (nodes, read) => (nodes ?? []).reduce((all, one) => all + (re
 /** @param {ProfileNode[] | undefined} devices */
 export const onAllDevices = devices => (devices ?? []).flatMap(device => device.children ?? []);
 
+/**
+ * The time in some sections. Their totals would leave out all that ran inside one that is open.
+ * @type {(nodes: ProfileNode[] | undefined) => number}
+ */
+export const inSectionsNs = nodes =>
+    sum(nodes, node => (node.self_ns ?? 0) + inSectionsNs(node.children));
+
 /** @param {Work} work */
 export const busiestQueueNs = work =>
     Math.max(0, ...onAllDevices(work.gpu_queues).map(queue => queue.busy_ns ?? 0));
@@ -150,7 +157,7 @@ export class History {
             ...this.loads.filter(load => takenNs - load.takenNs < LOAD_NS),
             {
                 takenNs,
-                cpu: share(work => sum(work.cpu_sections, node => node.total_ns)),
+                cpu: share(work => inSectionsNs(work.cpu_sections)),
                 gpu: share(busiestQueueNs),
                 waits: share(work => sum(work.waits, node => node.total_ns)),
             },

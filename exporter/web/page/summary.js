@@ -1,7 +1,7 @@
 // The top of the page: the apps, what the chosen one is bound by, its figures, and any trouble.
 import { byId, make, setAttributes, setText, setTexts, showList } from "./dom.js";
 import { age, bytes, count, duration, percent, whole } from "./format.js";
-import { busiestQueueNs, onAllDevices, sum } from "./history.js";
+import { busiestQueueNs, inSectionsNs, onAllDevices, sum } from "./history.js";
 
 const LONG_PENDING_NS = 3e9;
 
@@ -66,7 +66,7 @@ function* figuresOf(app, { work, elapsedNs, divisor, unit, frameNs }) {
         const note = unit === "frame" ? `${duration(busyNs / divisor)} a frame` : "busiest queue";
         yield { key: "GPU busy", value: percent(busyNs / elapsedNs), note };
     } else {
-        const value = percent(sum(work.cpu_sections, node => node.total_ns) / elapsedNs);
+        const value = percent(inSectionsNs(work.cpu_sections) / elapsedNs);
         yield { key: "In sections", value, note: "of one thread" };
     }
     for (const [key, name] of [

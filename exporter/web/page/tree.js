@@ -69,7 +69,9 @@ export class Tree {
             const section = this.#section(node.name, parent, call);
             const childrenNs = this.add(side, node.children ?? [], section, call);
             // A device, or a section that is still open, has only its children's time.
-            const totalNs = node.calls || node.untimed_calls ? times[index] : childrenNs;
+            const isOpen = side === "cpu" && childrenNs > times[index];
+            const hasCalls = node.calls || node.untimed_calls;
+            const totalNs = hasCalls && !isOpen ? times[index] : childrenNs;
             const estimated = times[index] !== (node.total_ns ?? 0);
             const selfNs = estimated ? Math.max(0, totalNs - childrenNs) : (node.self_ns ?? 0);
             section[side] = {

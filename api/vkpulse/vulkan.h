@@ -75,11 +75,14 @@ VKP_API vkp_status vkp_gpu_end(VkCommandBuffer commands);
  * A sample is a GPU section whose every result the program can read, under an id of its choosing.
  * Samples nest. One that is paused continues in any command buffer of its device, and its result is
  * the sum of its pieces, without the gaps. Each execution gives a result of its own, whether by
- * resubmission or as a secondary command buffer.
+ * resubmission or as a secondary command buffer. The Nth executions of all its pieces make its Nth
+ * result, so run them equally often: one that gets over VKP_SAMPLE_RESULTS_MAX ahead invalidates
+ * it.
  */
 
-#define VKP_SAMPLES_MAX 65536     /* on a device at once */
-#define VKP_SAMPLE_RESULTS_MAX 16 /* kept until they are polled; then the oldest goes */
+#define VKP_SAMPLES_MAX 65536       /* on a device at once */
+#define VKP_SAMPLE_PIECES_MAX 65536 /* one more invalidates the sample */
+#define VKP_SAMPLE_RESULTS_MAX 16   /* kept until they are polled; then the oldest goes */
 
 typedef enum vkp_sample_state {
     VKP_SAMPLE_INITIALISED,
@@ -101,7 +104,7 @@ typedef struct vkp_sample_info {
 
 typedef struct vkp_sample_result {
     uint64_t execution;  /* from zero */
-    bool has_time;       /* false where it could be timed only from outside */
+    bool has_time;       /* false if it could not be timed, was lost or ran under vkp_stop */
     bool has_statistics; /* the last six, which need VKPULSE_STATISTICS=1 */
     uint64_t duration_ns;
     uint64_t draws;

@@ -1,7 +1,5 @@
 #include "collectors/gpu/sample.h"
 
-#include <sys/param.h>
-
 vkp_gpu_sample *vkp_gpu_sample_create(const char *name)
 {
     vkp_gpu_name given = vkp_gpu_name_of(name);
@@ -14,11 +12,21 @@ vkp_gpu_sample *vkp_gpu_sample_create(const char *name)
     return sample;
 }
 
+/* Executions that lack a piece will stay so. The caller holds the lock, or the last reference. */
+static void invalidate(vkp_gpu_sample *sample)
+{
+    uint64_t unfinished = sample->begun_executions - sample->info.executions;
+    vkp_count(VKP_REASON_UNFINISHED, unfinished - sample->dropped_executions);
+    sample->dropped_executions = unfinished;
+    sample->info.state = VKP_SAMPLE_INVALID;
+}
+
 void vkp_gpu_sample_release(void *released)
 {
     vkp_gpu_sample *sample = released;
     if (!sample || __atomic_sub_fetch(&sample->references, 1, __ATOMIC_ACQ_REL))
         return;
+    invalidate(sample);
     free(sample->piece_runs.at);
     free(sample);
 }
@@ -29,6 +37,10 @@ static vkp_status open_piece(vkp_gpu_sample *sample, vkp_recorder *recorder, boo
     if (continues ? !sample->is_paused || sample->info.state != VKP_SAMPLE_STARTED
                   : sample->info.state != VKP_SAMPLE_INITIALISED)
         return VKP_ERROR_STATE;
+    if (sample->piece_runs.count == VKP_SAMPLE_PIECES_MAX) {
+        invalidate(sample);
+        return VKP_ERROR_NO_ROOM;
+    }
     vkp_gpu_event begin = {VKP_EVENT_BEGIN, VKP_SECTION_SAMPLE, sample->piece_runs.count,
                            .sample = sample};
     if (!VKP_RESERVE(sample->piece_runs, 1) || !VKP_RESERVE(recorder->samples, 1) ||
@@ -74,7 +86,7 @@ vkp_status vkp_gpu_sample_close(vkp_gpu_sample *sample, vkp_recorder *recorder, 
 void vkp_gpu_sample_invalidate(vkp_gpu_sample *sample)
 {
     pthread_mutex_lock(&sample->lock);
-    sample->info.state = VKP_SAMPLE_INVALID;
+    invalidate(sample);
     pthread_mutex_unlock(&sample->lock);
 }
 
@@ -82,7 +94,7 @@ void vkp_gpu_sample_drop_piece(vkp_gpu_sample *sample, uint32_t piece)
 {
     pthread_mutex_lock(&sample->lock);
     if (!sample->piece_runs.at[piece])
-        sample->info.state = VKP_SAMPLE_INVALID;
+        invalidate(sample);
     pthread_mutex_unlock(&sample->lock);
     vkp_gpu_sample_release(sample);
 }
@@ -103,24 +115,23 @@ static const vkp_execution *add_piece(vkp_gpu_sample *sample, uint32_t piece,
 {
     vkp_sample_info *info = &sample->info;
     uint64_t run = sample->piece_runs.at[piece]++;
-    if (run - info->executions >= VKP_SAMPLE_RESULTS_MAX)
-        info->state = VKP_SAMPLE_INVALID;
-    if (info->state == VKP_SAMPLE_INVALID)
+    bool begins = run == sample->begun_executions;
+    sample->begun_executions += begins;
+    if (info->state == VKP_SAMPLE_INVALID || run - info->executions >= VKP_SAMPLE_RESULTS_MAX) {
+        invalidate(sample);
         return NULL;
-    vkp_execution *sum = &sample->executions[run % VKP_SAMPLE_RESULTS_MAX];
-    if (run == sample->begun_executions) {
-        *sum = (vkp_execution){0};
-        sample->begun_executions++;
     }
-    add_execution(sum, execution);
-    bool is_whole = info->closed;
-    VKP_FOR_EACH (runs, sample->piece_runs)
-        is_whole &= *runs > run;
-    if (!is_whole)
+    struct vkp_sample_sum *sum = &sample->sums[run % VKP_SAMPLE_RESULTS_MAX];
+    if (begins) {
+        *sum = (struct vkp_sample_sum){0};
+        sample->next_polled += run - sample->next_polled == VKP_SAMPLE_RESULTS_MAX;
+    }
+    add_execution(&sum->execution, execution);
+    if (++sum->pieces < sample->piece_runs.count || !info->closed)
         return NULL;
     info->executions++;
     info->state = VKP_SAMPLE_COLLECTED;
-    return sum;
+    return &sum->execution;
 }
 
 bool vkp_gpu_sample_add_piece(vkp_gpu_sample *sample, uint32_t piece, vkp_ref *node,
@@ -161,13 +172,12 @@ static vkp_sample_result result_of(const vkp_execution *execution, uint64_t numb
 vkp_status vkp_gpu_sample_poll(vkp_gpu_sample *sample, vkp_sample_result *result)
 {
     pthread_mutex_lock(&sample->lock);
-    uint64_t kept = MIN(sample->begun_executions, VKP_SAMPLE_RESULTS_MAX);
-    uint64_t next = MAX(sample->polled_executions, sample->begun_executions - kept);
+    uint64_t next = sample->next_polled;
     vkp_status status =
         sample->info.state == VKP_SAMPLE_INVALID ? VKP_ERROR_INVALID : VKP_NOT_READY;
     if (next < sample->info.executions) {
-        *result = result_of(&sample->executions[next % VKP_SAMPLE_RESULTS_MAX], next);
-        sample->polled_executions = next + 1;
+        *result = result_of(&sample->sums[next % VKP_SAMPLE_RESULTS_MAX].execution, next);
+        sample->next_polled++;
         status = VKP_OK;
     }
     pthread_mutex_unlock(&sample->lock);

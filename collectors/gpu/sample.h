@@ -19,9 +19,13 @@ typedef struct vkp_gpu_sample {
     vkp_sample_info info;
     bool is_paused;
     VKP_VECTOR(uint64_t) piece_runs;
-    uint64_t begun_executions, polled_executions;
+    uint64_t begun_executions, dropped_executions;
+    uint64_t next_polled;
     vkp_ref node; /* that of the first piece */
-    vkp_execution executions[VKP_SAMPLE_RESULTS_MAX];
+    struct vkp_sample_sum {
+        vkp_execution execution;
+        uint32_t pieces;
+    } sums[VKP_SAMPLE_RESULTS_MAX];
     char text[];
 } vkp_gpu_sample;
 

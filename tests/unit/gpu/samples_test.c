@@ -162,6 +162,48 @@ static void any_piece_that_is_left_open_or_discarded_makes_a_sample_invalid(void
     assert_int_equal(poll(2), VKP_ERROR_INVALID);
 }
 
+static void an_execution_that_never_becomes_whole_is_counted_as_dropped(void)
+{
+    start();
+    VkCommandBuffer first = primary(0), last = primary(0);
+    for (uint64_t id = 1; id <= 2; id++) {
+        assert_ok(vkp_sample_create(program.device, id, "pieces"));
+        assert_ok(vkp_sample_begin(first, id));
+        vkCmdDispatch(first, 3, 1, 1);
+        assert_ok(vkp_sample_pause(first, id));
+    }
+    assert_ok(vkp_sample_continue(last, 1));
+    assert_ok(vkp_sample_end(last, 1));
+    SUBMIT(ended(first), ended(last));
+    for (int i = 0; i < VKP_SAMPLE_RESULTS_MAX + 4; i++)
+        SUBMIT(first);
+    assert_int_equal(poll(1), VKP_ERROR_INVALID);
+    assert_section("pieces", 1, 3);
+    assert_int_equal(dropped("unfinished"), 20 + 21);
+
+    assert_ok(vkp_sample_create(program.device, 3, "only paused"));
+    assert_ok(vkp_sample_begin(again(first, 0), 3));
+    assert_ok(vkp_sample_pause(first, 3));
+    run(first);
+    stop();
+    assert_int_equal(dropped("unfinished"), 20 + 21 + 1);
+}
+
+static void a_sample_that_is_continued_for_ever_runs_out_of_room(void)
+{
+    start();
+    VkCommandBuffer commands = primary(0);
+    assert_ok(vkp_sample_create(program.device, 1, "all frames"));
+    for (int piece = 0; piece < VKP_SAMPLE_PIECES_MAX; piece++) {
+        assert_ok(piece ? vkp_sample_continue(commands, 1) : vkp_sample_begin(commands, 1));
+        assert_ok(vkp_sample_pause(commands, 1));
+        run(commands);
+        again(commands, 0);
+    }
+    assert_int_equal(vkp_sample_continue(commands, 1), VKP_ERROR_NO_ROOM);
+    assert_int_equal(poll(1), VKP_ERROR_INVALID);
+}
+
 static void a_sample_may_be_destroyed_while_pending_and_its_id_used_again(void)
 {
     start();
@@ -255,6 +297,8 @@ int main(void)
         ISOLATED_TEST(samples_are_timed_at_submit_detail_too),
         ISOLATED_TEST(a_sample_that_cannot_be_timed_says_so),
         ISOLATED_TEST(any_piece_that_is_left_open_or_discarded_makes_a_sample_invalid),
+        ISOLATED_TEST(an_execution_that_never_becomes_whole_is_counted_as_dropped),
+        ISOLATED_TEST(a_sample_that_is_continued_for_ever_runs_out_of_room),
         ISOLATED_TEST(a_sample_may_be_destroyed_while_pending_and_its_id_used_again),
         ISOLATED_TEST(misuse_returns_an_error_and_records_nothing),
         ISOLATED_TEST(a_scope_has_one_path_with_both_times),

@@ -26,7 +26,7 @@ typedef struct vkp_slow_frame {
     uint64_t number;
     uint64_t end_unix_ns;
     uint64_t duration_ns;
-    bool complete; /* false if it had more samples or names than could be kept */
+    bool complete; /* false if it had too many samples or names, or GPU results are to come */
     /* Its sections, waits and compiles on all threads, and the GPU work that it submitted. Their
      * timings have calls, total and self time only. */
     vkp_tree *tree;

@@ -15,7 +15,7 @@ enum {
 
 static struct {
     uint32_t row_capacities[VKP_SLOW_FRAMES];
-    uint32_t awaiting_second_look; /* a bit for each slow frame */
+    uint32_t awaiting_second_look, awaiting_gpu; /* a bit for each slow frame */
 
     /* The slow frame that the next would replace, as of a time and a reset. */
     uint32_t weakest;
@@ -77,10 +77,15 @@ static bool add_threads_sample(summing *sum, vkp_sample sample)
     return true;
 }
 
+static uint64_t epoch_of(const vkp_slow_frame_record *frame)
+{
+    return 2 * frame->number + 1;
+}
+
 /* A queue's belongs to the frame that submitted it. */
 static bool add_queues_sample(summing *sum, vkp_sample sample)
 {
-    int32_t later = (int32_t)((sample.place >> 32) - (2 * sum->frame->number + 1));
+    int32_t later = (int32_t)((sample.place >> 32) - epoch_of(sum->frame));
     if (!later)
         add_sample(sum, &sample, true);
     return later >= 0;
@@ -150,21 +155,57 @@ static void store(summing *sum, vkp_slow_frame_record *record, uint32_t *capacit
     VKP_STORE(record->version, record->version + 1);
 }
 
-/* On a second look, `frame` is the record itself, which stays if the rings have lost too much. */
+static vkp_view view_of(const vkp_segment *segment)
+{
+    return (vkp_view){.header = segment->header, .mapped_bytes = VKP_SEGMENT_MAX_BYTES};
+}
+
+/* The earliest epoch of which a queue has results to come, or UINT64_MAX. */
+static uint64_t pending_epoch(const vkp_segment *segment)
+{
+    vkp_view view = view_of(segment);
+    uint64_t earliest = UINT64_MAX;
+    size_t end = 0;
+    VKP_FOR_EACH_TRACK (track, &view, end) {
+        uint64_t epoch = VKP_LOAD(track->pending_epoch);
+        earliest = epoch ? MIN(earliest, epoch) : earliest;
+    }
+    return earliest;
+}
+
+/* On a later look, `frame` is the record itself, which stays if the rings have lost too much. */
 static void sum_up(vkp_segment *segment, vkp_frame_log *log, uint32_t place,
                    const vkp_slow_frame_record *frame)
 {
-    summing sum = {.segment = segment,
-                   .view = {.header = segment->header, .mapped_bytes = VKP_SEGMENT_MAX_BYTES},
-                   .frame = frame,
-                   .complete = true};
+    /* Asked first, since a queue records its results before it says so. */
+    bool awaits_gpu = pending_epoch(segment) <= epoch_of(frame);
+    summing sum = {.segment = segment, .view = view_of(segment), .frame = frame, .complete = true};
     size_t end = 0;
     VKP_FOR_EACH_TRACK (track, &sum.view, end)
         add_track(&sum, track);
-    if (sum.complete || frame != &log->slow[place])
+    bool is_stored = sum.complete || frame != &log->slow[place];
+    state.awaiting_gpu &= ~(1u << place);
+    state.awaiting_gpu |= (uint32_t)(awaits_gpu && sum.complete) << place;
+    sum.complete &= !awaits_gpu;
+    if (is_stored)
         store(&sum, &log->slow[place], &state.row_capacities[place]);
     vkp_map_finish(&sum.rows);
     vkp_arena_finish(&sum.arena);
+}
+
+static void look_again(vkp_segment *segment, vkp_frame_log *log, uint64_t number)
+{
+    uint64_t pending = state.awaiting_gpu ? pending_epoch(segment) : 0;
+    for (uint32_t left = state.awaiting_second_look | state.awaiting_gpu; left; left &= left - 1) {
+        uint32_t place = (uint32_t)__builtin_ctz(left), bit = 1u << place;
+        const vkp_slow_frame_record *frame = &log->slow[place];
+        bool is_due =
+            state.awaiting_second_look & bit && number >= frame->number + SECOND_LOOK_FRAMES;
+        if (is_due)
+            state.awaiting_second_look &= ~bit;
+        if (frame->version && (is_due || (state.awaiting_gpu & bit && pending > epoch_of(frame))))
+            sum_up(segment, log, place, frame);
+    }
 }
 
 static void choose_weakest(const vkp_frame_log *log, uint64_t now_ns, uint64_t first_frame)
@@ -196,14 +237,7 @@ void vkp_frame_log_add(uint64_t number, uint64_t end_ns, uint64_t duration_ns)
     vkp_frame_log *log = vkp_segment_at(segment, header->frame_log);
     VKP_STORE(log->durations_ns[log->count % VKP_RECENT_FRAMES], duration_ns);
     VKP_STORE(log->count, log->count + 1);
-
-    for (uint32_t left = state.awaiting_second_look; left; left &= left - 1) {
-        uint32_t place = (uint32_t)__builtin_ctz(left);
-        if (number >= log->slow[place].number + SECOND_LOOK_FRAMES) {
-            sum_up(segment, log, place, &log->slow[place]);
-            state.awaiting_second_look &= ~(1u << place);
-        }
-    }
+    look_again(segment, log, number);
 
     uint64_t first_frame = VKP_LOAD(header->frames.first_frame);
     if (first_frame != state.first_frame || end_ns - state.chosen_ns > VKP_SECOND_NS)
@@ -212,7 +246,6 @@ void vkp_frame_log_add(uint64_t number, uint64_t end_ns, uint64_t duration_ns)
         return;
     vkp_slow_frame_record frame = {.number = number, .end_ns = end_ns, .duration_ns = duration_ns};
     sum_up(segment, log, state.weakest, &frame);
-    if (log->slow[state.weakest].version)
-        state.awaiting_second_look |= 1u << state.weakest;
+    state.awaiting_second_look |= 1u << state.weakest;
     choose_weakest(log, end_ns, first_frame);
 }

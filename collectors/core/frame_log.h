@@ -1,8 +1,8 @@
 /*
  * The process's latest frame times, and its slowest recent frames with all that happened in them.
  *
- * A slow frame is summed up from the tracks' rings as it ends, and again a few frames later, when
- * the GPU's results and the sections that reach across its end are in. So sections pay nothing for
+ * A slow frame is summed up from the tracks' rings as it ends, again once the GPU's results are in,
+ * and a few frames on, for the sections that reach across its end. So sections pay nothing for
  * it, and an ordinary frame pays one comparison. A kept frame counts for half as much every ten
  * minutes, so that start-up does not hold the places for ever.
  */

@@ -46,7 +46,7 @@ static void print_frame(vkp_page *page, const vkp_app *app, const owned_frame *o
     vkp_buffer_print(out, ": %s, where the median is %s%s",
                      vkp_duration_figure((double)frame->duration_ns).text,
                      vkp_duration_figure(causes.median_ns).text,
-                     frame->complete ? "" : "; not all of its samples could be kept");
+                     frame->complete ? "" : "; some of its samples are missing");
     vkp_page_style(page, VKP_PLAIN);
     vkp_buffer_add_text(out, "\n");
     for (uint32_t i = 0; i < MIN(causes.count, cause_count); i++)

@@ -84,6 +84,47 @@ static void a_slow_frame_has_its_waits_its_late_gpu_work_and_the_section_around_
     assert_int_equal(timing_in(slowest, VKP_FAMILY_GPU_SECTION, "gpu", "pass").total_ns, 50);
 }
 
+static void a_slow_frame_is_incomplete_until_its_gpu_work_is_in_however_late(void)
+{
+    vkp_track *queue = vkp_track_acquire();
+    vkp_ref pass =
+        vkp_ref_child(vkp_ref_child(vkp_ref_root(VKP_FAMILY_GPU_SECTION), "gpu"), "pass");
+    frames_of(20, 10 * MS);
+    vkp_frame_begin();
+    uint64_t epoch = vkp_frame_epoch();
+    vkp_track_set_pending(queue, epoch);
+    spend("work", 80 * MS);
+    vkp_frame_end();
+    frames_of(8, 10 * MS);
+    assert_false(read_process()->slow_frames->complete);
+
+    vkp_track_add(queue, pass, &(vkp_timed){epoch, vkp_now_ns(), 70 * MS, 70 * MS});
+    vkp_track_set_pending(queue, epoch + 2);
+    frames_of(1, 10 * MS);
+    const vkp_slow_frame *slowest = read_process()->slow_frames;
+    assert_true(slowest->complete);
+    assert_int_equal(timing_in(slowest, VKP_FAMILY_GPU_SECTION, "gpu", "pass").total_ns, 70 * MS);
+}
+
+static void gpu_work_is_added_to_a_slow_frame_before_a_busy_ring_has_lost_the_rest(void)
+{
+    vkp_track *queue = vkp_track_acquire();
+    vkp_ref pass =
+        vkp_ref_child(vkp_ref_child(vkp_ref_root(VKP_FAMILY_GPU_SECTION), "gpu"), "pass");
+    for (int frame = 0; frame < 10; frame++) {
+        vkp_frame();
+        if (frame)
+            vkp_track_add(queue, pass, &(vkp_timed){vkp_frame_epoch() - 2, vkp_now_ns(), MS, MS});
+        vkp_track_set_pending(queue, vkp_frame_epoch());
+        for (int i = 0; i < 3000; i++)
+            spend("tiny", frame == 2 ? 5 : 1);
+    }
+    const vkp_slow_frame *slowest = read_process()->slow_frames;
+    assert_true(slowest->complete);
+    assert_int_equal(timing_in(slowest, VKP_FAMILY_CPU_SECTION, "tiny", NULL).calls, 3000);
+    assert_int_equal(timing_in(slowest, VKP_FAMILY_GPU_SECTION, "gpu", "pass").total_ns, MS);
+}
+
 static void only_what_lies_within_a_frame_counts(void)
 {
     vkp_begin("loop");
@@ -165,6 +206,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(one_stall_in_ten_thousand_frames_is_found_and_blamed),
         ISOLATED_TEST(a_slow_frame_has_its_waits_its_late_gpu_work_and_the_section_around_its_end),
+        ISOLATED_TEST(a_slow_frame_is_incomplete_until_its_gpu_work_is_in_however_late),
+        ISOLATED_TEST(gpu_work_is_added_to_a_slow_frame_before_a_busy_ring_has_lost_the_rest),
         ISOLATED_TEST(only_what_lies_within_a_frame_counts),
         ISOLATED_TEST(a_frame_that_overflows_its_ring_says_so),
         ISOLATED_TEST(old_and_discarded_frames_give_up_their_places),

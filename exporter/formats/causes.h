@@ -13,7 +13,7 @@ typedef struct vkp_causes {
     struct vkp_cause {
         const vkp_node *node; /* in the frame's tree */
         uint64_t self_ns;
-        uint64_t usual_ns;   /* its mean in the app's other frames */
+        uint64_t usual_ns;   /* its mean in the app's other frames; zero if it is rare in them */
     } items[VKP_CAUSES_MAX]; /* largest excess first */
 } vkp_causes;
 

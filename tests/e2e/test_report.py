@@ -102,6 +102,20 @@ def test_a_slow_frame_is_not_blamed_on_a_pass_for_having_been_timed(tmp_path):
         ("5.00 ms", "1.00 ms", "shadows")]
 
 
+def test_compiles_at_start_up_do_not_make_one_in_a_frame_usual(tmp_path):
+    def frame(number, ms, **more):
+        return {"number": number, "end_unix_ns": 1, "duration_ns": ms * MS, "complete": True,
+                "waits": [node("fence", [9 * MS])], **more}
+    kept = [frame(7, 50, pipeline_compiles=timing([40 * MS])), *(frame(n, 11) for n in range(5))]
+    path = write(tmp_path / "p.json", app(
+        frames=timing([10 * MS] * 99 + [50 * MS]), waits=[node("fence", [9 * MS] * 100)],
+        pipeline_compiles=timing([40 * MS] * 200),
+        processes=[{"pid": 1, "running": False, "started_unix_ns": 1, "elapsed_ns": 10**9,
+                    "threads": [], "slow_frames": kept}]))
+    assert re.findall(r"(\S+ ms), usually (\S+ \w+) +(.*)", report(path).stdout) == [
+        ("40.0 ms", "0 ns", "compiling pipelines")]
+
+
 def test_a_saved_profile_converts_to_the_very_reports_of_its_run(tmp_path):
     files = [tmp_path / f"run.{ending}" for ending in "json prom txt csv folded pb.gz".split()]
     run(*RUN, *(f"--report={file}" for file in files), "--", PARTICLES, 3,

@@ -59,10 +59,10 @@ class Scope:
     def per_frame(self, query):
         return f"({query} / on ({APP}) group_left () ({self.calls(FRAMES)} > 0))"
 
-    def busy_share(self):
-        """Of an app's busiest queue."""
+    def busy_share(self, combine="max"):
+        """Of an app's busiest queue, or with `sum`, of all."""
         queues = self.growth("vkpulse_gpu_busy_seconds_total", f"{APP}, device, queue")
-        return f"max by ({APP}) ({queues})"
+        return f"{combine} by ({APP}) ({queues})"
 
     def alive(self):
         """The mean number of an app's processes in the window, in which they may begin or end."""
@@ -74,16 +74,16 @@ class Scope:
     def bound_by(self):
         """The rule of profile/bound/bound.h, as a number of BOUND_BY. The first case wins."""
         busy, running = f"({self.busy_share()} > 0)", f"({self.level('vkpulse_processes')} > 0)"
-        in_frames, alive = f"({self.seconds(FRAMES)} > 0)", self.alive()
-        elapsed = f"({in_frames} < {alive} or {alive} or {in_frames})"
+        elapsed = self.alive()
         gpu_wait, present_wait = (
             f"({self.growth('vkpulse_vulkan_wait_seconds_total', APP, calls)} or {busy} * 0)"
             for calls in ('call!~"acquire|present"', 'call=~"acquire|present"'))
         paced = f"({present_wait} + clamp_min({gpu_wait} - {busy}, 0)) / {elapsed}"
         cases = [
             (f"{busy} / {elapsed} >= 0.8", "GPU"),
-            (f"{busy} / {elapsed} >= 0.5 and {gpu_wait} / {elapsed} >= 0.4", "GPU"),
-            (f"{paced} >= 0.25 and {in_frames}", "Presentation"),
+            (f"{paced} >= 0.25 and {present_wait} > 0", "Presentation"),
+            (f"{self.busy_share('sum')} / {elapsed} >= 0.5 and {gpu_wait} / {elapsed} >= 0.4",
+             "GPU"),
             (f"{busy} / {elapsed}", "CPU"),
             (running, "Unknown"),
         ]

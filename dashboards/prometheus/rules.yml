@@ -22,51 +22,28 @@ groups:
     expr: max by (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
   - record: app:vkpulse_bound_by:code5m
     expr: (((max by (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
-      > 0) / (((histogram_sum(sum by (job, instance, app) (rate(vkpulse_frame_duration_seconds[5m])))
-      or sum by (job, instance, app) (rate(vkpulse_frame_duration_seconds_sum[5m]))) > 0) < (sum by (job,
-      instance, app) (sum_over_time(vkpulse_processes[5m])) / on (job, instance) group_left () sum by
-      (job, instance) (sum_over_time(up[5m])) > 0) or (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m]))
-      / on (job, instance) group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0) or ((histogram_sum(sum
-      by (job, instance, app) (rate(vkpulse_frame_duration_seconds[5m]))) or sum by (job, instance, app)
-      (rate(vkpulse_frame_duration_seconds_sum[5m]))) > 0)) >= 0.8) * 0 + 2) or (((max by (job, instance,
-      app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m]))) > 0)
-      / (((histogram_sum(sum by (job, instance, app) (rate(vkpulse_frame_duration_seconds[5m]))) or sum
-      by (job, instance, app) (rate(vkpulse_frame_duration_seconds_sum[5m]))) > 0) < (sum by (job, instance,
-      app) (sum_over_time(vkpulse_processes[5m])) / on (job, instance) group_left () sum by (job, instance)
-      (sum_over_time(up[5m])) > 0) or (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m]))
-      / on (job, instance) group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0) or ((histogram_sum(sum
-      by (job, instance, app) (rate(vkpulse_frame_duration_seconds[5m]))) or sum by (job, instance, app)
-      (rate(vkpulse_frame_duration_seconds_sum[5m]))) > 0)) >= 0.5 and (sum by (job, instance, app) (rate(vkpulse_vulkan_wait_seconds_total{call!~"acquire|present"}[5m]))
-      or (max by (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
-      > 0) * 0) / (((histogram_sum(sum by (job, instance, app) (rate(vkpulse_frame_duration_seconds[5m])))
-      or sum by (job, instance, app) (rate(vkpulse_frame_duration_seconds_sum[5m]))) > 0) < (sum by (job,
-      instance, app) (sum_over_time(vkpulse_processes[5m])) / on (job, instance) group_left () sum by
-      (job, instance) (sum_over_time(up[5m])) > 0) or (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m]))
-      / on (job, instance) group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0) or ((histogram_sum(sum
-      by (job, instance, app) (rate(vkpulse_frame_duration_seconds[5m]))) or sum by (job, instance, app)
-      (rate(vkpulse_frame_duration_seconds_sum[5m]))) > 0)) >= 0.4) * 0 + 2) or ((((sum by (job, instance,
-      app) (rate(vkpulse_vulkan_wait_seconds_total{call=~"acquire|present"}[5m])) or (max by (job, instance,
-      app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m]))) > 0)
-      * 0) + clamp_min((sum by (job, instance, app) (rate(vkpulse_vulkan_wait_seconds_total{call!~"acquire|present"}[5m]))
+      > 0) / (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m])) / on (job, instance)
+      group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0) >= 0.8) * 0 + 2) or ((((sum by
+      (job, instance, app) (rate(vkpulse_vulkan_wait_seconds_total{call=~"acquire|present"}[5m])) or (max
+      by (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
+      > 0) * 0) + clamp_min((sum by (job, instance, app) (rate(vkpulse_vulkan_wait_seconds_total{call!~"acquire|present"}[5m]))
       or (max by (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
       > 0) * 0) - (max by (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
-      > 0), 0)) / (((histogram_sum(sum by (job, instance, app) (rate(vkpulse_frame_duration_seconds[5m])))
-      or sum by (job, instance, app) (rate(vkpulse_frame_duration_seconds_sum[5m]))) > 0) < (sum by (job,
-      instance, app) (sum_over_time(vkpulse_processes[5m])) / on (job, instance) group_left () sum by
-      (job, instance) (sum_over_time(up[5m])) > 0) or (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m]))
-      / on (job, instance) group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0) or ((histogram_sum(sum
-      by (job, instance, app) (rate(vkpulse_frame_duration_seconds[5m]))) or sum by (job, instance, app)
-      (rate(vkpulse_frame_duration_seconds_sum[5m]))) > 0)) >= 0.25 and ((histogram_sum(sum by (job, instance,
-      app) (rate(vkpulse_frame_duration_seconds[5m]))) or sum by (job, instance, app) (rate(vkpulse_frame_duration_seconds_sum[5m])))
-      > 0)) * 0 + 3) or (((max by (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
-      > 0) / (((histogram_sum(sum by (job, instance, app) (rate(vkpulse_frame_duration_seconds[5m])))
-      or sum by (job, instance, app) (rate(vkpulse_frame_duration_seconds_sum[5m]))) > 0) < (sum by (job,
-      instance, app) (sum_over_time(vkpulse_processes[5m])) / on (job, instance) group_left () sum by
-      (job, instance) (sum_over_time(up[5m])) > 0) or (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m]))
-      / on (job, instance) group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0) or ((histogram_sum(sum
-      by (job, instance, app) (rate(vkpulse_frame_duration_seconds[5m]))) or sum by (job, instance, app)
-      (rate(vkpulse_frame_duration_seconds_sum[5m]))) > 0))) * 0 + 1) or (((sum by (job, instance, app)
-      (vkpulse_processes) > 0)) * 0 + 0)
+      > 0), 0)) / (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m])) / on (job, instance)
+      group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0) >= 0.25 and (sum by (job, instance,
+      app) (rate(vkpulse_vulkan_wait_seconds_total{call=~"acquire|present"}[5m])) or (max by (job, instance,
+      app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m]))) > 0)
+      * 0) > 0) * 0 + 3) or ((sum by (job, instance, app) (sum by (job, instance, app, device, queue)
+      (rate(vkpulse_gpu_busy_seconds_total[5m]))) / (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m]))
+      / on (job, instance) group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0) >= 0.5 and
+      (sum by (job, instance, app) (rate(vkpulse_vulkan_wait_seconds_total{call!~"acquire|present"}[5m]))
+      or (max by (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
+      > 0) * 0) / (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m])) / on (job, instance)
+      group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0) >= 0.4) * 0 + 2) or (((max by
+      (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
+      > 0) / (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m])) / on (job, instance)
+      group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0)) * 0 + 1) or (((sum by (job, instance,
+      app) (vkpulse_processes) > 0)) * 0 + 0)
   - record: heap:vkpulse_device_memory_bytes:budget_ratio
     expr: sum by (job, instance, app, device, heap) (vkpulse_device_memory_bytes) / (max by (job, instance,
       app, device, heap) (vkpulse_device_memory_budget_bytes) > 0)

@@ -1,11 +1,12 @@
 /*
- * What holds an app back, judged from the shares of its time. That time is its processes'
- * lifetimes or, if it is less, the sum of its frames, since start-up says little about them.
+ * What holds an app back, judged from shares of its processes' lifetimes. Its frames would not do,
+ * since work and waits outside them count too. The first case that fits is the verdict:
  *
- *   gpu            its busiest queue had work for 80% of the time; or for 50%, while it waited for
- *                  the GPU for 40%, so that the two take turns and the GPU's is the longer
- *   presentation   failing that, it has frames and waited for 25%: in acquire and present, or for
- *                  a fence or semaphore beyond the GPU's busy time, as with vertical sync
+ *   gpu            its busiest queue had work for 80% of the time
+ *   presentation   it presents, and waited for 25%: in acquire and present, or for a fence or
+ *                  semaphore beyond that queue's busy time, as with vertical sync
+ *   gpu            its queues together had work for 50%, while it waited for them for 40%, so that
+ *                  CPU and GPU take turns and the GPU's is the longer
  *   cpu            anything else, which includes waiting for something other than Vulkan
  */
 #ifndef VKP_PROFILE_BOUND_BOUND_H

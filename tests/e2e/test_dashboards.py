@@ -11,7 +11,7 @@ import yaml
 import npm
 from dashboards import NAMES, SHARE, board, expanded, panels, promtool_test, query_of, series
 from harness import ROOT, VKPULSE, run
-from profiles import app, node, timing, write
+from profiles import app, node, write
 
 each_board = pytest.mark.parametrize("name", NAMES)
 
@@ -145,18 +145,18 @@ def bound_by():
 def test_the_overview_and_the_command_agree_on_what_an_app_is_bound_by(tmp_path):
     """Shares of a second on both sides of each threshold, for one process and for two."""
     apps, inputs = [], [series("up", "1x10", app=None)]
-    for index, (processes, frames, busy, fence, acquire) in enumerate(itertools.product(
-            (1, 2), (0, 0.7, 1.9), (0, 0.2, 0.49, 0.51, 0.79, 0.81), (0, 0.39, 0.41, 0.7),
-            (0, 0.24, 0.26))):
+    for index, (processes, second, busy, fence, acquire) in enumerate(itertools.product(
+            (1, 2), (0, 0.35), (0, 0.2, 0.49, 0.51, 0.79, 0.81), (0, 0.39, 0.41, 0.7),
+            (0, 0.01, 0.24, 0.26))):
         name = f"app{index}"
         waits = {call: share for call, share in (("fence", fence), ("acquire", acquire)) if share}
         apps.append(app(
             name, elapsed_ns=processes * 10**9,
-            gpu_queues=[node("a", None, node("0.0", busy_ns=round(busy * 1e9)))],
-            waits=[node(call, [round(share * 1e9)]) for call, share in waits.items()],
-            **({"frames": timing([round(frames * 1e9)])} if frames else {})))
+            gpu_queues=[node("a", None, node("0.0", busy_ns=round(busy * 1e9)),
+                             node("1.0", busy_ns=round(second * 1e9)))],
+            waits=[node(call, [round(share * 1e9)]) for call, share in waits.items()]))
         inputs += [series("vkpulse_processes", f"{processes}x10", app=name),
-                   steady("frame_duration_seconds_sum", frames, app=name),
+                   steady("gpu_busy_seconds_total", second, app=name, device="a", queue="1.0"),
                    steady("gpu_busy_seconds_total", busy, app=name, device="a", queue="0.0"),
                    *(steady("vulkan_wait_seconds_total", share, app=name, call=call)
                      for call, share in waits.items())]

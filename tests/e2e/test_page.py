@@ -334,16 +334,14 @@ def computed(page, exporter, module, expression, data):
         data)
 
 
-@pytest.mark.parametrize("judged_ns, whole",
-                         [(10e9, "Over the whole run"), (5e9, "Inside its frames")])
-def test_the_verdict_says_of_which_time_its_shares_are(page, exporter, judged_ns, whole):
-    bound = {"by": "gpu", "elapsed_ns": judged_ns, "gpu_busy_ns": 0.9 * judged_ns,
+def test_the_verdict_says_of_which_time_its_shares_are(page, exporter):
+    bound = {"by": "gpu", "elapsed_ns": 10e9, "gpu_busy_ns": 9e9,
              "gpu_wait_ns": 0, "present_wait_ns": 0}
     said = computed(page, exporter, "summary.js",
                     "(it.showSummary(data, {work: data, elapsedNs: 1}), "
                     "document.querySelector('#verdict p').textContent)",
                     {"elapsed_ns": 10e9, "bound": bound})
-    assert said.startswith(f"{whole} the GPU had work 90%")
+    assert said.startswith("Over the whole run the GPU had work 90%")
 
 
 def test_an_hour_in_a_hidden_tab_does_not_squeeze_the_graph_of_the_load(page, exporter):

@@ -33,17 +33,15 @@ export function showApps({ apps, taken_unix_ns }, chosen) {
     );
 }
 
-/** @param {App} app */
-function verdictOf(app) {
-    const { by, elapsed_ns, gpu_busy_ns, gpu_wait_ns, present_wait_ns } = app.bound;
+/** @param {App["bound"]} bound */
+function verdictOf({ by, elapsed_ns, gpu_busy_ns, gpu_wait_ns, present_wait_ns }) {
     if (by === "unknown") return ["No GPU work timed", "Vulkan work appears under vkpulse run."];
     const [busy, waits, presents] = [gpu_busy_ns, gpu_wait_ns, present_wait_ns].map(ns =>
         percent(ns / elapsed_ns),
     );
-    const time = elapsed_ns < app.elapsed_ns ? "Inside its frames" : "Over the whole run";
     return [
         `Bound by ${{ cpu: "the CPU", gpu: "the GPU", presentation: "presentation" }[by]}`,
-        `${time} the GPU had work ${busy} of the time. Threads waited ${waits} for it` +
+        `Over the whole run the GPU had work ${busy} of the time. Threads waited ${waits} for it` +
             (present_wait_ns ? `, and ${presents} for the display.` : "."),
     ];
 }
@@ -87,7 +85,7 @@ function* figuresOf(app, { work, elapsedNs, divisor, unit, frameNs }) {
  * @param {import("./history.js").Span} span
  */
 export function showSummary(app, span) {
-    setTexts(byId("verdict"), ...verdictOf(app));
+    setTexts(byId("verdict"), ...verdictOf(app.bound));
     byId("verdict").dataset.by = app.bound.by;
     showList(
         byId("figures"),

@@ -2,7 +2,7 @@
 #include "tests/unit/test.h"
 
 typedef struct shares {
-    uint64_t frames, busy, fence, acquire; /* of a lifetime of 100 */
+    uint64_t frames, busy, fence, acquire, second_queue; /* of a lifetime of 100 */
 } shares;
 
 static vkp_node *child(vkp_tree *tree, vkp_node *parent, const char *name)
@@ -20,7 +20,7 @@ static vkp_bound bound_of(shares given)
     vkp_tree *tree = vkp_tree_create();
     vkp_node *device = child(tree, &tree->roots[VKP_FAMILY_GPU_BUSY], "gpu");
     vkp_tree_add_values(tree, child(tree, device, "0.0"), &given.busy, 1);
-    vkp_tree_add_values(tree, child(tree, device, "1.0"), &(uint64_t){given.busy / 2}, 1);
+    vkp_tree_add_values(tree, child(tree, device, "1.0"), &given.second_queue, 1);
     add_time(tree, &tree->roots[VKP_FAMILY_FRAME], given.frames);
     add_time(tree, child(tree, &tree->roots[VKP_FAMILY_WAIT], "fence"), given.fence);
     add_time(tree, child(tree, &tree->roots[VKP_FAMILY_WAIT], "acquire"), given.acquire);
@@ -36,14 +36,28 @@ static void a_full_queue_or_the_longer_turn_means_the_gpu(void)
 {
     assert_bound("gpu", .frames = 100, .busy = 95, .acquire = 70);
     assert_bound("gpu", .busy = 60, .fence = 60);
-    assert_bound("gpu", .frames = 50, .busy = 45);
 }
 
-static void waiting_with_an_idle_gpu_means_presentation_if_there_are_frames(void)
+static void queues_that_take_turns_add_up_but_those_that_nobody_waits_for_do_not(void)
+{
+    assert_bound("gpu", .busy = 45, .second_queue = 45, .fence = 95);
+    assert_bound("cpu", .busy = 45, .second_queue = 45, .fence = 5);
+}
+
+static void work_outside_the_frames_is_not_a_share_of_them(void)
+{
+    assert_bound("cpu", .frames = 5, .busy = 5, .fence = 5);
+    assert_bound("cpu", .frames = 2, .busy = 4, .fence = 4);
+    assert_bound("presentation", .frames = 12, .busy = 18, .acquire = 85);
+}
+
+static void waiting_with_an_idle_gpu_means_presentation_if_it_presents(void)
 {
     assert_bound("presentation", .frames = 100, .busy = 20, .acquire = 70);
-    assert_bound("presentation", .frames = 100, .busy = 20, .fence = 70);
+    assert_bound("presentation", .frames = 100, .busy = 20, .fence = 70, .acquire = 1);
+    assert_bound("presentation", .frames = 100, .busy = 55, .fence = 90, .acquire = 1);
     assert_bound("cpu", .busy = 20, .fence = 70);
+    assert_bound("cpu", .frames = 100, .busy = 10, .fence = 4 * 10); /* on four threads */
 }
 
 static void otherwise_it_is_the_cpu_and_without_gpu_work_unknown(void)
@@ -60,8 +74,8 @@ static void a_second_window_does_not_halve_the_shares(void)
 
 static void the_numbers_behind_it_are_given(void)
 {
-    vkp_bound bound = bound_of((shares){90, 40, 7, 3});
-    assert_int_equal(bound.elapsed_ns, 90);
+    vkp_bound bound = bound_of((shares){90, 40, 7, 3, 20});
+    assert_int_equal(bound.elapsed_ns, 100);
     assert_int_equal(bound.gpu_busy_ns, 40);
     assert_int_equal(bound.gpu_wait_ns, 7);
     assert_int_equal(bound.present_wait_ns, 3);
@@ -71,7 +85,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(a_full_queue_or_the_longer_turn_means_the_gpu),
-        ISOLATED_TEST(waiting_with_an_idle_gpu_means_presentation_if_there_are_frames),
+        ISOLATED_TEST(queues_that_take_turns_add_up_but_those_that_nobody_waits_for_do_not),
+        ISOLATED_TEST(work_outside_the_frames_is_not_a_share_of_them),
+        ISOLATED_TEST(waiting_with_an_idle_gpu_means_presentation_if_it_presents),
         ISOLATED_TEST(otherwise_it_is_the_cpu_and_without_gpu_work_unknown),
         ISOLATED_TEST(a_second_window_does_not_halve_the_shares),
         ISOLATED_TEST(the_numbers_behind_it_are_given),

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -91,6 +92,13 @@ static bool open_subfolder(vkp_folder *folder, bool is_fallback)
     int top = is_fallback ? vkp_folder_enter(AT_FDCWD, path, 0700) : open(path, VKP_OPEN_FOLDER);
     if (top < 0)
         return false;
+    /* A subfolder that is there already would open all the same. */
+    struct statvfs mount;
+    if (!fstatvfs(top, &mount) && mount.f_flag & ST_RDONLY) {
+        close(top);
+        errno = EROFS;
+        return false;
+    }
 
     /* Under a default ACL the group bits are its mask, and let in the exporter that it names. */
     folder->mode = fgetxattr(top, "system.posix_acl_default", NULL, 0) > 0 ? 0750 : 0700;

@@ -60,6 +60,13 @@ def test_an_exporter_with_a_read_only_mount_sums_containers_that_all_have_proces
         process.kill()
 
 
+def test_a_read_only_system_folder_gives_way_even_if_the_user_has_a_subfolder_there(node):
+    run(*workload(node, "count", "earlier", 1))
+    result = run(*contained(node, "ro", "sh", "-c", '"$0" count later 1 && "$1" top', SCRIPTED,
+                            PREFIX / "bin/vkpulse"))
+    assert "later" in result.stdout and not result.stderr
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="acting as other users needs root")
 def test_rootless_containers_of_two_users_are_both_served(node):
     """Each is root inside, and neither is outside."""

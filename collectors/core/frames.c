@@ -40,7 +40,7 @@ void vkp_frames_advance(vkp_frame_clock *frames, bool begin, uint64_t now_ns, ui
         vkp_frame_log_add(epoch / 2, now_ns, duration_ns);
 }
 
-void vkp_frames_present(uint64_t interval_ns, bool leads)
+void vkp_frames_present(uint64_t start_ns, uint64_t interval_ns, bool leads)
 {
     vkp_segment *segment = vkp_process_segment();
     if (!segment || !vkp_is_active() || VKP_LOAD(state.marked_by_program))
@@ -50,7 +50,7 @@ void vkp_frames_present(uint64_t interval_ns, bool leads)
         if (interval_ns)
             vkp_record_rare(segment->roots[VKP_FAMILY_FRAME], interval_ns);
         if (leads)
-            vkp_frames_advance(&segment->header->frames, true, vkp_monotonic_ns(), interval_ns);
+            vkp_frames_advance(&segment->header->frames, true, start_ns, interval_ns);
     }
     pthread_mutex_unlock(&state.lock);
 }

@@ -11,10 +11,10 @@
 uint64_t vkp_frame_epoch(void);
 
 /*
- * A present, `interval_ns` after the one before it on its swapchain, or zero for the first. Of
- * several swapchains, only the one that `leads` moves the process's frames on.
+ * A present that began at `start_ns`, `interval_ns` after its swapchain's last, or zero for the
+ * first. Of several swapchains, only the one that `leads` moves the process's frames on.
  */
-void vkp_frames_present(uint64_t interval_ns, bool leads);
+void vkp_frames_present(uint64_t start_ns, uint64_t interval_ns, bool leads);
 
 /* The process's frame clock, for the caller alone to move; NULL if another thread has it. */
 vkp_frame_clock *vkp_frames_claim(void);

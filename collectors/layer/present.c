@@ -28,7 +28,7 @@ static void end_frame(vkp_device *device, VkSwapchainKHR swapchain, uint64_t now
             return;
         }
     }
-    vkp_frames_present(*last_ns ? now_ns - *last_ns : 0, leads(swapchain, now_ns));
+    vkp_frames_present(now_ns, *last_ns ? now_ns - *last_ns : 0, leads(swapchain, now_ns));
     *last_ns = now_ns;
 }
 

@@ -68,7 +68,7 @@ static void a_slow_frame_has_its_waits_its_late_gpu_work_and_the_section_around_
     vkp_ref pass =
         vkp_ref_child(vkp_ref_child(vkp_ref_root(VKP_FAMILY_GPU_SECTION), "gpu"), "pass");
     vkp_ref fence = vkp_ref_child(vkp_ref_root(VKP_FAMILY_WAIT), "fence");
-    vkp_frames_present(0, true);
+    vkp_frames_present(vkp_now_ns(), 0, true);
     for (uint64_t frame = 0; frame < 100; frame++) {
         VKP_SCOPE("render");
         uint64_t start_ns = vkp_now_ns(), duration_ns = frame == 50 ? 80 * MS : 10 * MS;
@@ -76,7 +76,7 @@ static void a_slow_frame_has_its_waits_its_late_gpu_work_and_the_section_around_
         vkp_span_record(fence, start_ns + duration_ns / 2, start_ns + duration_ns);
         if (frame >= 2) /* the result of two frames ago */
             vkp_track_add(queue, pass, &(vkp_timed){vkp_frame_epoch() - 4, start_ns, frame - 2, 0});
-        vkp_frames_present(duration_ns, true);
+        vkp_frames_present(vkp_now_ns(), duration_ns, true);
     }
     const vkp_slow_frame *slowest = read_process()->slow_frames;
     assert_int_equal(timing_in(slowest, VKP_FAMILY_CPU_SECTION, "render", NULL).total_ns, 80 * MS);
@@ -123,6 +123,23 @@ static void gpu_work_is_added_to_a_slow_frame_before_a_busy_ring_has_lost_the_re
     assert_true(slowest->complete);
     assert_int_equal(timing_in(slowest, VKP_FAMILY_CPU_SECTION, "tiny", NULL).calls, 3000);
     assert_int_equal(timing_in(slowest, VKP_FAMILY_GPU_SECTION, "gpu", "pass").total_ns, MS);
+}
+
+static void a_frame_ends_where_its_present_begins_however_long_that_takes(void)
+{
+    vkp_ref present = vkp_ref_child(vkp_ref_root(VKP_FAMILY_WAIT), "present");
+    for (uint64_t frame = 0, last_ns = 0; frame < 20; frame++) {
+        spend("update", frame == 10 ? 50 * MS : 2 * MS);
+        uint64_t start_ns = vkp_now_ns();
+        pass_ns(frame == 10 ? 15 * MS : 1 * MS);
+        vkp_span_record(present, start_ns, vkp_now_ns());
+        vkp_frames_present(start_ns, last_ns ? start_ns - last_ns : 0, true);
+        last_ns = start_ns;
+    }
+    const vkp_slow_frame *slowest = read_process()->slow_frames;
+    assert_int_equal(slowest->duration_ns, 51 * MS);
+    assert_int_equal(timing_in(slowest, VKP_FAMILY_CPU_SECTION, "update", NULL).total_ns, 50 * MS);
+    assert_int_equal(timing_in(slowest, VKP_FAMILY_WAIT, "present", NULL).total_ns, 1 * MS);
 }
 
 static void only_what_lies_within_a_frame_counts(void)
@@ -208,6 +225,7 @@ int main(void)
         ISOLATED_TEST(a_slow_frame_has_its_waits_its_late_gpu_work_and_the_section_around_its_end),
         ISOLATED_TEST(a_slow_frame_is_incomplete_until_its_gpu_work_is_in_however_late),
         ISOLATED_TEST(gpu_work_is_added_to_a_slow_frame_before_a_busy_ring_has_lost_the_rest),
+        ISOLATED_TEST(a_frame_ends_where_its_present_begins_however_long_that_takes),
         ISOLATED_TEST(only_what_lies_within_a_frame_counts),
         ISOLATED_TEST(a_frame_that_overflows_its_ring_says_so),
         ISOLATED_TEST(old_and_discarded_frames_give_up_their_places),

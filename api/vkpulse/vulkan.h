@@ -42,7 +42,7 @@ typedef PFN_vkVoidFunction (*PFN_vkGetInstanceProcAddr)(VkInstance instance, con
 typedef enum vkp_status {
     VKP_OK = 0,
     VKP_NOT_READY = 1,
-    VKP_ERROR_UNKNOWN_OBJECT = -1, /* vkpulse did not see this device or command buffer made */
+    VKP_ERROR_UNKNOWN_OBJECT = -1, /* a device or command buffer: not seen made, or destroyed */
     VKP_ERROR_NOT_RECORDING = -2,
     VKP_ERROR_UNKNOWN_ID = -3,
     VKP_ERROR_ID_IN_USE = -4,
@@ -66,7 +66,10 @@ VKP_API PFN_vkGetInstanceProcAddr vkp_vulkan_loader(PFN_vkGetInstanceProcAddr lo
  * before vkEndCommandBuffer.
  */
 
-/* Give the calling thread's innermost CPU section a GPU time. Both go in one command buffer. */
+/*
+ * Give the calling thread's innermost CPU section a GPU time. Both go in one command buffer, and
+ * only a begin that returned VKP_OK takes an end.
+ */
 VKP_API vkp_status vkp_gpu_begin(VkCommandBuffer commands);
 VKP_API vkp_status vkp_gpu_end(VkCommandBuffer commands);
 
@@ -76,8 +79,7 @@ VKP_API vkp_status vkp_gpu_end(VkCommandBuffer commands);
  * Samples nest. One that is paused continues in any command buffer of its device, and its result is
  * the sum of its pieces, without the gaps. Each execution gives a result of its own, whether by
  * resubmission or as a secondary command buffer. The Nth executions of all its pieces make its Nth
- * result, so run them equally often: one that gets over VKP_SAMPLE_RESULTS_MAX ahead invalidates
- * it.
+ * result, so run them equally often. A lead of over VKP_SAMPLE_RESULTS_MAX invalidates the sample.
  */
 
 #define VKP_SAMPLES_MAX 65536       /* on a device at once */

@@ -109,6 +109,12 @@ static bool stack_skipped(vkp_thread *thread)
     return !vkp_local.skipped;
 }
 
+bool vkp_thread_stack_sections(void)
+{
+    vkp_thread *thread = vkp_thread_get();
+    return thread && vkp_thread_is_recording(thread) && stack_skipped(thread);
+}
+
 /* Opens a section off the stack. One with a name may be stacked later. */
 static void skip(vkp_thread *thread, const section_name *name, vkp_site *site)
 {
@@ -382,9 +388,9 @@ void vkp_end_named(const char *name)
 
 void vkp_split(void)
 {
-    vkp_thread *thread = vkp_is_active() ? vkp_thread_get() : NULL;
-    if (!thread || !vkp_thread_is_recording(thread) || !stack_skipped(thread))
+    if (!vkp_is_active() || !vkp_thread_stack_sections())
         return;
+    vkp_thread *thread = vkp_thread_current();
     uint64_t key = present_key(thread), splits = MIN(splits_in(key) + 1, SPLITS_MAX);
     thread->stack[vkp_local.stacked].key = VKP_KEY_SPLIT | splits << 32 | (uint32_t)key;
     thread->split_epochs[vkp_local.stacked] = VKP_LOAD(thread->ring->frames->epoch);

@@ -87,6 +87,9 @@ void vkp_thread_after_batch(vkp_thread *thread);
 /* The thread's own copy of a site for this place among the skipped sections, or NULL. */
 vkp_copied_site *vkp_thread_copied_site(vkp_thread *thread, uint32_t index);
 
+/* Gives each of the calling thread's skipped sections a node, untimed. False if it cannot. */
+bool vkp_thread_stack_sections(void);
+
 /* The node of an open section. */
 vkp_ref vkp_thread_node_at(const vkp_thread *thread, uint32_t depth);
 

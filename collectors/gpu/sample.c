@@ -90,12 +90,33 @@ void vkp_gpu_sample_invalidate(vkp_gpu_sample *sample)
     pthread_mutex_unlock(&sample->lock);
 }
 
-void vkp_gpu_sample_drop_piece(vkp_gpu_sample *sample, uint32_t piece)
+static bool has_run(vkp_gpu_sample *sample, uint32_t piece)
 {
     pthread_mutex_lock(&sample->lock);
-    if (!sample->piece_runs.at[piece])
-        invalidate(sample);
+    bool has = sample->piece_runs.at[piece];
     pthread_mutex_unlock(&sample->lock);
+    return has;
+}
+
+void vkp_gpu_sample_discard_pieces(const vkp_recording *recording)
+{
+    if (!recording->has_marks || !recording->holds_references)
+        return;
+    VKP_FOR_EACH (event, recording->events) {
+        if (event->kind != VKP_EVENT_BEGIN || event->detail != VKP_SECTION_SAMPLE ||
+            has_run(event->sample, event->number))
+            continue;
+        /* A buffer that is reset is not pending (00040, 00045), so its results have arrived. */
+        vkp_gpu_collect(recording->device);
+        if (!has_run(event->sample, event->number))
+            vkp_gpu_sample_invalidate(event->sample);
+    }
+}
+
+void vkp_gpu_sample_drop_piece(vkp_gpu_sample *sample, uint32_t piece)
+{
+    if (!has_run(sample, piece))
+        vkp_gpu_sample_invalidate(sample);
     vkp_gpu_sample_release(sample);
 }
 

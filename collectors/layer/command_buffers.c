@@ -1,7 +1,5 @@
-/*
- * Command pools and buffers. A reset needs no hook: a recording stays until the buffer begins again
- * or is freed, and cannot be submitted meanwhile.
- */
+/* Command pools and buffers. A recording stays until its buffer begins again or is freed. */
+#include "collectors/gpu/sample.h"
 #include "collectors/layer/chain.h"
 #include "collectors/layer/objects.h"
 
@@ -56,23 +54,19 @@ static vkp_commands *stand_in(vkp_device *device)
 
 vkp_commands *vkp_commands_find(VkCommandBuffer handle)
 {
-    vkp_device *device = vkp_device_of(handle);
-    vkp_commands *commands =
-        device ? vkp_handles_get(&device->command_buffers, VKP_KEY(handle)) : NULL;
-    return commands ? vkp_recent_commands = commands : stand_in(device);
+    vkp_commands *commands = vkp_handles_get(&vkp_command_buffers, VKP_KEY(handle));
+    return commands ? vkp_recent_commands = commands : stand_in(vkp_device_of(handle));
 }
 
-vkp_recording *vkp_recording_of(vkp_device *device, VkCommandBuffer handle)
+vkp_recording *vkp_recording_of(VkCommandBuffer handle)
 {
-    const vkp_commands *commands = vkp_is_recent(handle)
-                                       ? vkp_recent_commands
-                                       : vkp_handles_get(&device->command_buffers, VKP_KEY(handle));
+    const vkp_commands *commands = vkp_known_commands(handle);
     return commands && !commands->recorder.is_open ? commands->recorder.recording : NULL;
 }
 
 static void forget(vkp_commands *commands)
 {
-    vkp_handles_remove(&commands->device->command_buffers, VKP_KEY(commands->handle));
+    vkp_handles_remove(&vkp_command_buffers, VKP_KEY(commands->handle));
     VKP_STORE(commands->handle, NULL);
     if ((*commands->link = commands->next))
         commands->next->link = commands->link;
@@ -85,6 +79,11 @@ static void forget(vkp_commands *commands)
 
 static void remember(vkp_device *device, command_pool *pool, VkCommandBuffer handle, bool secondary)
 {
+    /* A device that was left to go with its instance may have had one at this address. */
+    vkp_commands *stale = vkp_known_commands(handle);
+    if (stale)
+        forget(stale);
+
     pthread_mutex_lock(&spares.lock);
     vkp_commands *commands = spares.first;
     if (commands)
@@ -101,7 +100,7 @@ static void remember(vkp_device *device, command_pool *pool, VkCommandBuffer han
     commands->link = &pool->first;
     pool->first = commands;
     VKP_STORE(commands->handle, handle);
-    if (!vkp_handles_add(&device->command_buffers, VKP_KEY(handle), commands))
+    if (!vkp_handles_add(&vkp_command_buffers, VKP_KEY(handle), commands))
         forget(commands);
 }
 
@@ -116,7 +115,6 @@ static void destroy_pool(void *destroyed)
 void vkp_command_pools_finish(vkp_device *device)
 {
     vkp_handles_finish(&device->command_pools, destroy_pool);
-    vkp_handles_finish(&device->command_buffers, NULL);
 }
 
 VkResult vkp_hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
@@ -158,11 +156,40 @@ void vkp_hook_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t c
 {
     vkp_device *device = vkp_device_of(handle);
     for (uint32_t i = 0; i < count; i++) {
-        vkp_commands *commands = vkp_handles_get(&device->command_buffers, VKP_KEY(buffers[i]));
+        vkp_commands *commands = vkp_known_commands(buffers[i]);
         if (commands)
             forget(commands);
     }
     device->next.FreeCommandBuffers(handle, pool, count, buffers);
+}
+
+/* For the C API's sake: it may add no more commands, and its samples may be polled for ever. */
+static void reset(vkp_commands *commands)
+{
+    vkp_recorder *recorder = &commands->recorder;
+    if (recorder->is_open)
+        vkp_recorder_finish(recorder);
+    else if (recorder->recording && !vkp_gpu_is_inherited(recorder->device))
+        vkp_gpu_sample_discard_pieces(recorder->recording);
+}
+
+VkResult vkp_hook_ResetCommandPool(VkDevice handle, VkCommandPool reset_pool,
+                                   VkCommandPoolResetFlags flags)
+{
+    vkp_device *device = vkp_device_of(handle);
+    const command_pool *pool = vkp_handles_get(&device->command_pools, VKP_KEY(reset_pool));
+    for (vkp_commands *commands = pool ? pool->first : NULL; commands; commands = commands->next)
+        reset(commands);
+    return device->next.ResetCommandPool(handle, reset_pool, flags);
+}
+
+VkResult vkp_hook_ResetCommandBuffer(VkCommandBuffer handle, VkCommandBufferResetFlags flags)
+{
+    /* It does not become the recent one, which would mark this thread as one that records. */
+    vkp_commands *commands = vkp_known_commands(handle);
+    if (commands)
+        reset(commands);
+    return vkp_device_of(handle)->next.ResetCommandBuffer(handle, flags);
 }
 
 static bool continues_multiview(vkp_device *device, const VkCommandBufferInheritanceInfo *inherited)
@@ -211,7 +238,7 @@ void vkp_hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
     /* Outside a pass they go one by one, so that a stamp can stand between two. */
     bool singly = commands->recorder.is_open && !commands->recorder.in_pass;
     for (uint32_t i = 0; i < count; i++) {
-        vkp_recorder_execute(&commands->recorder, vkp_recording_of(device, secondaries[i]));
+        vkp_recorder_execute(&commands->recorder, vkp_recording_of(secondaries[i]));
         if (singly) {
             device->next.CmdExecuteCommands(handle, 1, &secondaries[i]);
             vkp_recorder_after_execute(&commands->recorder);

@@ -119,8 +119,10 @@ VkResult vkp_hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateIn
         vkp_device_load(device, info, next.proc_addr);
         /* A device that was left to go with its instance may have had this key. */
         vkp_handles_remove(&vkp_devices, vkp_dispatch_key(*handle));
+        vkp_handles_remove(&vkp_devices_by_handle, VKP_KEY(*handle));
         if (vkp_handles_add(&vkp_devices, vkp_dispatch_key(*handle), device)) {
             start_measuring(device, info, &settings);
+            vkp_handles_add(&vkp_devices_by_handle, VKP_KEY(*handle), device);
             return VK_SUCCESS;
         }
         device->next.DestroyDevice(*handle, allocator);
@@ -152,6 +154,7 @@ void vkp_hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *alloca
     vkp_device *device = handle ? vkp_handles_remove(&vkp_devices, vkp_dispatch_key(handle)) : NULL;
     if (!device)
         return;
+    vkp_handles_remove(&vkp_devices_by_handle, VKP_KEY(handle));
     PFN_vkDestroyDevice next = device->next.DestroyDevice;
     if (!vkp_gpu_is_inherited(&device->gpu))
         destroy(device);

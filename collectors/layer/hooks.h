@@ -14,6 +14,7 @@
     X(GetDeviceProcAddr) X(DestroyDevice) X(GetDeviceQueue) X(GetDeviceQueue2)                     \
     /* command_buffers.c */                                                                        \
     X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers)     \
+    X(ResetCommandPool) X(ResetCommandBuffer)                                                      \
     X(BeginCommandBuffer) X(EndCommandBuffer) X(CmdExecuteCommands)                                \
     /* passes.c */                                                                                 \
     X(CreateRenderPass) X(CreateRenderPass2) X(DestroyRenderPass)                                  \

@@ -3,13 +3,15 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-vkp_handles vkp_instances, vkp_devices;
+vkp_handles vkp_instances, vkp_devices, vkp_devices_by_handle, vkp_command_buffers;
 
 /* A child keeps its parent's objects, so that calls on them still reach the driver. */
 static void after_fork(void)
 {
     vkp_handles_after_fork(&vkp_instances);
     vkp_handles_after_fork(&vkp_devices);
+    vkp_handles_after_fork(&vkp_devices_by_handle);
+    vkp_handles_after_fork(&vkp_command_buffers);
 }
 
 __attribute__((constructor(101))) static void on_load(void)

@@ -77,7 +77,7 @@ typedef struct vkp_device {
     struct vkp_counting_device *counting; /* NULL unless executed SPIR-V is counted */
 
     vkp_handles objects[VKP_OBJECT_KINDS];
-    vkp_handles queues, command_pools, command_buffers, swapchains;
+    vkp_handles queues, command_pools, swapchains;
     vkp_handles query_types, allocations; /* these hold numbers */
     pthread_mutex_t queue_lock;           /* for adding a queue */
     pthread_mutex_t sample_lock;          /* between finding a sample and taking a reference */
@@ -108,6 +108,9 @@ typedef struct vkp_commands {
 /* By the loader's table, which objects share with the instance or device that they come from. */
 extern vkp_handles vkp_instances, vkp_devices;
 
+/* By the handle itself, which is not read: the C API may be given one that has been destroyed. */
+extern vkp_handles vkp_devices_by_handle, vkp_command_buffers;
+
 static inline uint64_t vkp_dispatch_key(const void *object)
 {
     return VKP_KEY(*(void *const *)object);
@@ -131,6 +134,13 @@ static inline bool vkp_is_recent(VkCommandBuffer handle)
     return __atomic_load_n(&vkp_recent_commands->handle, __ATOMIC_RELAXED) == handle;
 }
 
+/* NULL for a command buffer whose allocation we did not see, or that has been freed. */
+static inline vkp_commands *vkp_known_commands(VkCommandBuffer handle)
+{
+    return handle && vkp_is_recent(handle) ? vkp_recent_commands
+                                           : vkp_handles_get(&vkp_command_buffers, VKP_KEY(handle));
+}
+
 /* A command buffer whose allocation we did not see gets a stand-in that records nothing. */
 vkp_commands *vkp_commands_find(VkCommandBuffer handle);
 
@@ -140,7 +150,7 @@ static inline vkp_commands *vkp_commands_of(VkCommandBuffer handle)
 }
 
 /* Its finished recording, or NULL. */
-vkp_recording *vkp_recording_of(vkp_device *device, VkCommandBuffer handle);
+vkp_recording *vkp_recording_of(VkCommandBuffer handle);
 
 /* VKP_BIND_POINTS for one that no command of ours uses. */
 vkp_command vkp_command_at(VkPipelineBindPoint point);

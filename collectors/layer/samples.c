@@ -4,16 +4,16 @@
 #include "collectors/layer/objects.h"
 #include "collectors/spirv/shaders.h"
 
-static vkp_device *known_device(const void *handle)
+static vkp_device *known_device(VkDevice handle)
 {
-    vkp_device *device = handle ? vkp_device_of(handle) : NULL;
+    vkp_device *device = vkp_handles_get(&vkp_devices_by_handle, VKP_KEY(handle));
     return device && !vkp_gpu_is_inherited(&device->gpu) ? device : NULL;
 }
 
 static vkp_status find_recording(VkCommandBuffer handle, vkp_commands **commands)
 {
-    *commands = known_device(handle) ? vkp_commands_of(handle) : NULL;
-    if (!*commands || !(*commands)->handle)
+    *commands = vkp_known_commands(handle);
+    if (!*commands || vkp_gpu_is_inherited(&(*commands)->device->gpu))
         return VKP_ERROR_UNKNOWN_OBJECT;
     return (*commands)->recorder.is_open ? VKP_OK : VKP_ERROR_NOT_RECORDING;
 }
@@ -39,7 +39,8 @@ vkp_status vkp_gpu_begin(VkCommandBuffer handle)
     vkp_status status = find_recording(handle, &commands);
     if (status != VKP_OK)
         return status;
-    if (!vkp_local.stacked || vkp_local.skipped)
+    /* While measuring is stopped, too: the command buffer may be submitted after it starts. */
+    if (vkp_local.skipped ? !vkp_thread_stack_sections() : !vkp_local.stacked)
         return VKP_ERROR_STATE;
     vkp_gpu_event begin = {VKP_EVENT_BEGIN, VKP_SECTION_SCOPE,
                            .number = scope_node(commands->device)};

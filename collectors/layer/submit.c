@@ -55,7 +55,7 @@ static void view_commands(submission *call, batch_view *view, uint32_t index,
                           VkCommandBuffer commands)
 {
     vkp_counting_device *counting = call->device->counting;
-    view->recordings[index] = vkp_recording_of(call->device, commands);
+    view->recordings[index] = vkp_recording_of(commands);
     if (counting && vkp_counting_add_commands(counting, call->queue, commands))
         view->obstacle = VKP_REASON_SHADER_SAMPLING;
 }

@@ -4,6 +4,22 @@
 #include <inttypes.h>
 #include <vkpulse/vulkan.h>
 
+/* Scopes and samples that outlive their recording, or their command buffer. */
+static void abandon(const context *c)
+{
+    VkCommandBuffer commands = begin_new(c, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
+    CHECK(vkp_sample_create(c->device, 9, "abandoned"));
+    CHECK(vkp_sample_begin(commands, 9));
+    dispatch(c, commands, NULL, 1, 100);
+    CHECK(c->vk.vkResetCommandPool(c->device, c->pool, 0));
+    CHECK(vkp_sample_end(commands, 9) != VKP_ERROR_NOT_RECORDING);
+
+    begin(c, commands, 0);
+    VKP_GPU_SCOPE(commands, "abandoned");
+    dispatch(c, commands, NULL, 1, 100);
+    c->vk.vkFreeCommandBuffers(c->device, c->pool, 1, &commands);
+}
+
 int main(void)
 {
     volkInitializeCustom(vkp_vulkan_loader(NULL));
@@ -31,5 +47,7 @@ int main(void)
         CHECK(vkp_sample_poll(c.device, id, &result));
         printf("sample %" PRIu64 " %" PRIu64 "\n", result.duration_ns, result.dispatches);
     }
+    abandon(&c);
     context_finish(&c);
+    CHECK(vkp_sample_destroy(c.device, 0) != VKP_ERROR_UNKNOWN_OBJECT);
 }

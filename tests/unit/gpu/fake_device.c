@@ -303,6 +303,8 @@ static const fake_function functions[] = {
     FUNCTION(BindBufferMemory, bind_memory),
     FUNCTION(MapMemory, map_memory),
     FUNCTION(FreeCommandBuffers, succeed),
+    FUNCTION(ResetCommandPool, succeed),
+    FUNCTION(ResetCommandBuffer, succeed),
     FUNCTION(GetPipelineBinaryDataKHR, get_binary),
     FUNCTION(CmdBindPipeline, succeed),
     FUNCTION(CmdBindPipelineShaderGroupNV, succeed),

@@ -1,6 +1,8 @@
 /* The sections and samples of <vkpulse/vulkan.h>. */
 #include "tests/unit/gpu/program.h"
 
+#include <sys/mman.h>
+
 #define assert_ok(call) assert_int_equal(call, VKP_OK)
 
 static vkp_sample_info info_of(uint64_t id)
@@ -251,6 +253,81 @@ static void misuse_returns_an_error_and_records_nothing(void)
     assert_int_equal(result_of(1).duration_ns, 2);
 }
 
+static void a_reset_ends_the_recording_so_that_no_stamp_follows_it(void)
+{
+    start();
+    VkCommandBuffer commands = primary(0);
+    assert_ok(vkp_sample_create(program.device, 1, "abandoned"));
+    assert_ok(vkp_sample_begin(commands, 1));
+    vkCmdDispatch(commands, 1, 1, 1);
+    vkResetCommandPool(program.device, program.pool, 0);
+    assert_int_equal(vkp_sample_end(commands, 1), VKP_ERROR_NOT_RECORDING);
+    assert_int_equal(poll(1), VKP_ERROR_INVALID);
+
+    VKP_SCOPE("abandoned");
+    assert_ok(vkp_gpu_begin(again(commands, 0)));
+    vkCmdDispatch(commands, 1, 1, 1);
+    vkResetCommandBuffer(commands, 0);
+    assert_int_equal(vkp_gpu_end(commands), VKP_ERROR_NOT_RECORDING);
+    sample_dispatch(again(commands, 0), 2, 7);
+    run(commands);
+    assert_int_equal(result_of(2).duration_ns, 7);
+}
+
+static void a_reset_invalidates_the_samples_that_had_not_run_and_no_others(void)
+{
+    start();
+    fake.holds_work = true;
+    VkCommandBuffer submitted = primary(0), abandoned = primary(0), inner = secondary(0);
+    sample_dispatch(submitted, 1, 7);
+    sample_dispatch(abandoned, 2, 1);
+    sample_dispatch(inner, 3, 1);
+    vkCmdExecuteCommands(abandoned, 1, (VkCommandBuffer[]){ended(inner)});
+    ended(abandoned);
+    run(submitted);
+    fake_run(program.queue);
+    vkResetCommandPool(program.device, program.pool, 0);
+    assert_int_equal(result_of(1).duration_ns, 7);
+    assert_int_equal(info_of(1).state, VKP_SAMPLE_COLLECTED);
+    assert_int_equal(poll(2), VKP_ERROR_INVALID);
+    assert_int_equal(poll(3), VKP_ERROR_INVALID);
+}
+
+static void the_memory_of_a_destroyed_command_buffer_or_device_is_not_read(void)
+{
+    start();
+    void *unmapped = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(vkp_gpu_end(unmapped), VKP_ERROR_UNKNOWN_OBJECT);
+    assert_int_equal(vkp_sample_destroy(unmapped, 1), VKP_ERROR_UNKNOWN_OBJECT);
+
+    VkCommandBuffer commands = primary(0);
+    sample_dispatch(commands, 1, 1);
+    run(commands);
+    stop();
+    assert_int_equal(vkp_gpu_end(commands), VKP_ERROR_UNKNOWN_OBJECT);
+    assert_int_equal(vkp_sample_destroy(program.device, 1), VKP_ERROR_UNKNOWN_OBJECT);
+}
+
+static void a_scope_that_is_recorded_while_stopped_is_timed_once_measuring_starts(void)
+{
+    start();
+    vkp_stop();
+    VkCommandBuffer commands = primary(0);
+    {
+        VKP_SCOPE("load");
+        VKP_GPU_SCOPE(commands, "blur");
+        vkCmdDispatch(commands, 20, 1, 1);
+    }
+    run(commands);
+    vkp_start();
+    SUBMIT(commands);
+    assert_section("load/blur", 1, 20);
+    vkp_stats cpu, gpu;
+    assert_true(vkp_lookup("load/blur", &cpu, &gpu));
+    assert_int_equal(cpu.calls, 0);
+    assert_int_equal(total_at(VKP_FAMILY_TIMING_ERROR, ""), 0);
+}
+
 static void a_scope_has_one_path_with_both_times(void)
 {
     start();
@@ -301,6 +378,10 @@ int main(void)
         ISOLATED_TEST(a_sample_that_is_continued_for_ever_runs_out_of_room),
         ISOLATED_TEST(a_sample_may_be_destroyed_while_pending_and_its_id_used_again),
         ISOLATED_TEST(misuse_returns_an_error_and_records_nothing),
+        ISOLATED_TEST(a_reset_ends_the_recording_so_that_no_stamp_follows_it),
+        ISOLATED_TEST(a_reset_invalidates_the_samples_that_had_not_run_and_no_others),
+        ISOLATED_TEST(the_memory_of_a_destroyed_command_buffer_or_device_is_not_read),
+        ISOLATED_TEST(a_scope_that_is_recorded_while_stopped_is_timed_once_measuring_starts),
         ISOLATED_TEST(a_scope_has_one_path_with_both_times),
         ISOLATED_TEST(a_command_buffer_from_behind_our_back_is_passed_on_and_timed_from_outside),
     };

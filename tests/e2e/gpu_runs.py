@@ -22,7 +22,9 @@ def validation(folder):
         "enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
     ]))
     return {"VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
-            "VK_LAYER_SETTINGS_PATH": str(folder)}
+            "VK_LAYER_SETTINGS_PATH": str(folder),
+            # Without it, the current release does not follow what shaders read and write.
+            "VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "1"}
 
 
 def validation_ids(folder):

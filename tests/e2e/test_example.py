@@ -9,8 +9,6 @@ from profiles import PARTICLES
 
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_it_is_valid_and_synchronised_with_and_without_the_layer(driver, tmp_path):
-    # Without this, a current validation layer passes over what shaders read and write.
-    thorough = {"VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "1"}
-    validated(tmp_path, PARTICLES, 4, env={**driver, **thorough})
+    validated(tmp_path, PARTICLES, 4, env=driver)
     # That one is about the settings of the test.
     assert validation_ids(tmp_path / "bare") <= {"VALIDATION-SETTINGS"}

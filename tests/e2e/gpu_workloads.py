@@ -8,6 +8,8 @@ from harness import SWIFTSHADER
 VKCUBE = ["vkcube", "--c", 100]
 ZINK = ["env", "LIBGL_ALWAYS_SOFTWARE=1", "MESA_LOADER_DRIVER_OVERRIDE=zink", "glmark2",
         "-s", "320x240", "-b", "build:duration=0.5", "-b", "shadow:duration=0.5"]
+# glmark2 destroys its window while Zink's thread may still present, and then fails by itself.
+ZINK_IN_ORDER = [ZINK[0], "GALLIUM_THREAD=0", *ZINK[1:]]
 BLUR = "gblur_vulkan,scale_vulkan=160:120"
 PLACEBO = "libplacebo=w=640:h=480"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gpu_workloads import VKCUBE, ZINK, ffmpeg, without_rates
+from gpu_workloads import VKCUBE, ZINK_IN_ORDER, ffmpeg, without_rates
 from harness import LAVAPIPE
 from shader_workloads import MODES, instructions, unharmed
 
@@ -29,4 +29,4 @@ def test_ffmpeg_s_estimates_agree_with_its_exact_counts(tmp_path):
 
 
 def test_features_are_turned_on_deep_in_zink_s_chain(tmp_path, display):
-    unharmed(tmp_path, ZINK, LAVAPIPE, "exact", without_rates)
+    unharmed(tmp_path, ZINK_IN_ORDER, LAVAPIPE, "exact", without_rates)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from gpu_workloads import BLUR, PLACEBO, VKCUBE, ZINK, ffmpeg, frames_on, unharmed, without_rates
+from gpu_workloads import (BLUR, PLACEBO, VKCUBE, ZINK_IN_ORDER, ffmpeg, frames_on, unharmed,
+                           without_rates)
 from harness import DRIVERS, LAVAPIPE, SWIFTSHADER
 
 
@@ -26,7 +27,7 @@ def test_ffmpeg_with_libplacebo(tmp_path):
 
 
 def test_opengl_on_zink(tmp_path, display):
-    measured = unharmed(tmp_path, ZINK, LAVAPIPE, output=without_rates)
+    measured = unharmed(tmp_path, ZINK_IN_ORDER, LAVAPIPE, output=without_rates)
     assert measured.commands("render_pass") == sum(
         count for path, count in measured.by_section("duration_seconds_count").items()
         if path.split("/")[-1].startswith("render pass"))

@@ -1,6 +1,8 @@
 #include "exporter/http/server.h"
 
 #include "exporter/http/exchange.h"
+#include "profile/clock.h"
+#include "profile/folder.h"
 #include "profile/say.h"
 
 #include <errno.h>
@@ -74,6 +76,20 @@ static bool load_credentials(vkp_server *server, const char *path, vkp_buffer *p
     return server->site.credentials;
 }
 
+/*
+ * If libmicrohttpd cannot accept its only client, it logs that and tries again at once, for as long
+ * as the shortage lasts. Its log is the one place where we can make it wait.
+ */
+static void on_log(void *user, const char *format, va_list arguments)
+{
+    (void)user, (void)format, (void)arguments;
+    if (!vkp_is_shortage(errno))
+        return;
+    struct timespec pause = vkp_timespec_of(VKP_SECOND_NS / 20);
+    nanosleep(&pause, NULL);
+    errno = 0;
+}
+
 static bool start_daemon(vkp_server *server, unsigned timeout_seconds)
 {
     struct MHD_OptionItem tls[] = {
@@ -91,9 +107,10 @@ static bool start_daemon(vkp_server *server, unsigned timeout_seconds)
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     /* clang-format off */
     server->daemon = MHD_start_daemon(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME |
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_ERROR_LOG |
             (server->key.data ? MHD_USE_TLS : 0),
         0, NULL, NULL, vkp_site_on_request, &server->site,
+        MHD_OPTION_EXTERNAL_LOGGER, on_log, NULL,
         MHD_OPTION_LISTEN_SOCKET, server->site.listener.socket,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)VKP_CLIENT_PLACES,
         MHD_OPTION_CONNECTION_TIMEOUT, timeout_seconds,

@@ -5,12 +5,14 @@ import contextlib
 import gzip
 import json
 import re
+import resource
 import signal
 import socket
 import ssl
 import subprocess
 import time
 import urllib.parse
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -229,6 +231,22 @@ def test_a_client_that_leaves_while_it_waits_frees_its_place_and_gets_no_short_a
                 client.shutdown(socket.SHUT_WR)
                 assert client.recv(1) == b""
         assert server.request("/profile.folded?seconds=1").status == 200
+
+
+def test_without_a_descriptor_for_a_client_the_server_sleeps_and_then_answers():
+    def sleeps(pid):
+        return sum(int(re.search(r"^voluntary_ctxt_switches:\s*(\d+)", status.read_text(), re.M)[1])
+                   for status in Path(f"/proc/{pid}/task").glob("*/status"))
+    with serve() as server:
+        pid = server.process.pid
+        limits = resource.prlimit(pid, resource.RLIMIT_NOFILE)
+        resource.prlimit(pid, resource.RLIMIT_NOFILE, (3, limits[1]))
+        with connect(server) as client:
+            client.sendall(b"GET /-/healthy HTTP/1.0\r\n\r\n")
+            before = sleeps(pid)
+            eventually(lambda: sleeps(pid) > before + 8)
+            resource.prlimit(pid, resource.RLIMIT_NOFILE, limits)
+            assert b" 200 " in client.recv(100)
 
 
 def test_more_slow_clients_than_there_are_places_cannot_starve_a_scrape():

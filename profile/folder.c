@@ -114,10 +114,13 @@ bool vkp_folder_open(vkp_folder *folder)
 {
     vkp_folder_list list;
     vkp_folder_list_defaults(&list);
+    folder->system_error = 0;
     for (size_t i = 0; i < list.count; i++) {
         snprintf(folder->path, sizeof folder->path, "%s", list.paths[i]);
         if (open_subfolder(folder, list.paths[i] == list.fallback))
             return true;
+        if (!i && errno != ENOENT)
+            folder->system_error = errno;
     }
     return false;
 }

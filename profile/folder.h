@@ -45,6 +45,7 @@ typedef struct vkp_folder {
     int descriptor;      /* of this user's subfolder */
     unsigned mode;       /* for what is made in it: 0750 under a default ACL, else 0700 */
     bool is_shared;      /* another user has a subfolder too */
+    int system_error;    /* why the system's folder, though it exists, was passed over; or zero */
     char path[PATH_MAX]; /* of the folder that was used, or tried last */
 } vkp_folder;
 

@@ -182,6 +182,10 @@ static void check_folder(examination *state)
         return;
     }
     close(folder.descriptor);
+    if (folder.system_error)
+        say(state, DOUBTFUL, "folder",
+            "cannot use " VKP_SYSTEM_FOLDER ": %s\nonly this user's exporter will see its programs",
+            strerror(folder.system_error));
     long long megabytes = free_megabytes(folder.path);
     if (megabytes < 0)
         say(state, GOOD, "folder", "%s", folder.path);

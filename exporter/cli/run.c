@@ -168,6 +168,9 @@ static void summarise(const vkp_profile *profile)
     vkp_print_summary(&page, profile);
     if (page.text.length)
         fwrite(page.text.data, page.text.length, 1, stderr);
+    if (!profile->apps)
+        vkp_complain(
+            "nothing was measured: the program made no Vulkan device and opened no section");
     vkp_buffer_finish(&page.text);
 }
 

@@ -64,7 +64,9 @@ def test_a_read_only_system_folder_gives_way_even_if_the_user_has_a_subfolder_th
     run(*workload(node, "count", "earlier", 1))
     result = run(*contained(node, "ro", "sh", "-c", '"$0" count later 1 && "$1" top', SCRIPTED,
                             PREFIX / "bin/vkpulse"))
-    assert "later" in result.stdout and not result.stderr
+    assert "later" in result.stdout
+    [warning] = result.stderr.splitlines()
+    assert "/run/vkpulse: Read-only file system" in warning and "/dev/shm/vkpulse-0" in warning
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="acting as other users needs root")

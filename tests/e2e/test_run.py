@@ -189,6 +189,11 @@ def test_a_machine_with_no_driver_is_told_so_and_the_program_still_runs(tmp_path
     assert "no Vulkan driver" not in run(*RUN, "true").stderr
 
 
+def test_a_run_that_measured_nothing_says_so_unless_it_is_quiet():
+    assert "nothing was measured" in run(*RUN, "true").stderr
+    assert not run(*RUN, "--quiet", "true").stderr
+
+
 def test_a_report_that_cannot_be_written_fails_the_run_but_not_the_other_reports(tmp_path):
     result = run(*RUN, "--report", tmp_path / "missing/r.json", "--report", tmp_path / "r.prom",
                  SCRIPTED, "count", "a", 1, status=1)
@@ -225,7 +230,7 @@ def test_a_program_that_links_another_libvkpulse_gets_runs_copy(tmp_path):
         f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib", "-lvkpulse", "-o", tmp_path / "linked")
     library = "lib/libvkpulse.so.0"
     assert run(tmp_path / "linked", "library").stdout == f"{(PREFIX / library).resolve()}\n"
-    result = run(ours / "bin/vkpulse", "run", "--no-serve", tmp_path / "linked", "library")
+    result = run(ours / "bin/vkpulse", *RUN[1:], "--quiet", tmp_path / "linked", "library")
     assert (result.stdout, result.stderr) == (f"{(ours / library).resolve()}\n", "")
 
 

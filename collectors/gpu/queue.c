@@ -2,6 +2,7 @@
 
 #include "collectors/core/frames.h"
 #include "collectors/gpu/own_results.h"
+#include "collectors/gpu/sample.h"
 
 #include <stdio.h>
 #include <sys/param.h>
@@ -294,6 +295,8 @@ void vkp_gpu_submit_add(vkp_gpu_queue *queue, vkp_recording *const *recordings, 
                       BATCHES_MAX);
         vkp_count(VKP_REASON_BACKLOG, obstacle != VKP_REASON_STOPPED);
         queue->gap_planned = true;
+        for (uint32_t i = 0; i < count; i++)
+            vkp_gpu_sample_miss_pieces(recordings[i]);
     }
     if (!queue->insertions.count)
         insert_resets(queue, recordings, count);

@@ -113,6 +113,21 @@ void vkp_gpu_sample_discard_pieces(const vkp_recording *recording)
     }
 }
 
+void vkp_gpu_sample_miss_pieces(const vkp_recording *recording)
+{
+    if (!recording || !recording->has_marks)
+        return;
+    VKP_FOR_EACH (event, recording->events) {
+        if (event->kind == VKP_EVENT_EXECUTE)
+            vkp_gpu_sample_miss_pieces(event->recording);
+        if (event->kind != VKP_EVENT_BEGIN || event->detail != VKP_SECTION_SAMPLE)
+            continue;
+        vkp_sample_info info = vkp_gpu_sample_describe(event->sample);
+        if (info.continued || !info.closed)
+            vkp_gpu_sample_invalidate(event->sample);
+    }
+}
+
 void vkp_gpu_sample_drop_piece(vkp_gpu_sample *sample, uint32_t piece)
 {
     if (!has_run(sample, piece))

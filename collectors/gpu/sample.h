@@ -45,6 +45,9 @@ void vkp_gpu_sample_invalidate(vkp_gpu_sample *sample);
 /* A recording's command buffer has been reset. Invalidates the samples of pieces that never ran. */
 void vkp_gpu_sample_discard_pieces(const vkp_recording *recording);
 
+/* An execution will not be replayed, so samples of several pieces in it are out of step. */
+void vkp_gpu_sample_miss_pieces(const vkp_recording *recording);
+
 /* A piece's recording is gone, and with it that piece's reference. */
 void vkp_gpu_sample_drop_piece(vkp_gpu_sample *sample, uint32_t piece);
 

@@ -312,10 +312,12 @@ void vkp_timeline_replay(vkp_timeline *timeline, const vkp_recording *recording,
     } else if (!vkp_moments_are_idle(&timeline->flat)) {
         place_on_clock(timeline);
     }
-    if (timeline->flat.lacks_steps)
+    if (timeline->flat.lacks_steps) {
+        vkp_gpu_sample_miss_pieces(recording);
         vkp_timeline_lose_track(timeline);
-    else
+    } else {
         take_steps(timeline);
+    }
     leave_batch(timeline);
 }
 

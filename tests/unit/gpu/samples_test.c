@@ -328,6 +328,29 @@ static void a_scope_that_is_recorded_while_stopped_is_timed_once_measuring_start
     assert_int_equal(total_at(VKP_FAMILY_TIMING_ERROR, ""), 0);
 }
 
+static void a_piece_that_is_lost_in_a_backlog_invalidates_its_sample(void)
+{
+    start();
+    fake.holds_work = true;
+    VkCommandBuffer filler = primary(SIMULTANEOUS), first = primary(0), last = primary(0);
+    vkCmdDispatch(filler, 1, 1, 1);
+    ended(filler);
+    assert_ok(vkp_sample_create(program.device, 1, "pieces"));
+    assert_ok(vkp_sample_begin(first, 1));
+    vkCmdDispatch(first, 3, 1, 1);
+    assert_ok(vkp_sample_pause(first, 1));
+    assert_ok(vkp_sample_continue(last, 1));
+    vkCmdDispatch(last, 40, 1, 1);
+    assert_ok(vkp_sample_end(last, 1));
+    run(first);
+    for (int i = 0; i < 1023; i++)
+        SUBMIT(filler);
+    run(last);
+    vkQueueWaitIdle(program.queue);
+    assert_int_equal(dropped("backlog"), 1);
+    assert_int_equal(poll(1), VKP_ERROR_INVALID);
+}
+
 static void a_scope_has_one_path_with_both_times(void)
 {
     start();
@@ -382,6 +405,7 @@ int main(void)
         ISOLATED_TEST(a_reset_invalidates_the_samples_that_had_not_run_and_no_others),
         ISOLATED_TEST(the_memory_of_a_destroyed_command_buffer_or_device_is_not_read),
         ISOLATED_TEST(a_scope_that_is_recorded_while_stopped_is_timed_once_measuring_starts),
+        ISOLATED_TEST(a_piece_that_is_lost_in_a_backlog_invalidates_its_sample),
         ISOLATED_TEST(a_scope_has_one_path_with_both_times),
         ISOLATED_TEST(a_command_buffer_from_behind_our_back_is_passed_on_and_timed_from_outside),
     };

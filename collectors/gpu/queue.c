@@ -358,6 +358,7 @@ static void commit(vkp_gpu_queue *queue)
         batch->frame_epoch = frame_epoch;
         /* The last is the batch's, which busy time needs whatever the budget. */
         wanted_stamps += MAX(batch->recording->wanted_stamps, 1) - 1;
+        vkp_gpu_sample_submit_pieces(batch->recording);
         push(&queue->pending, batch);
     }
     if (queue->gap_planned && queue->pending.first)

@@ -43,6 +43,13 @@ static vkp_reason reason_to_seal(const vkp_gpu_device *device, const vkp_recorde
     return VKP_NO_REASON;
 }
 
+/* A primary that executes it may keep it for long, though that can no longer be submitted. */
+static void let_go(vkp_recording *recording)
+{
+    vkp_gpu_sample_discard_pieces(recording);
+    vkp_recording_release(recording);
+}
+
 /* The last recording serves again, unless an execution of it is still to be collected. */
 static vkp_recording *empty_recording(vkp_gpu_device *device, vkp_recording *last)
 {
@@ -52,7 +59,7 @@ static vkp_recording *empty_recording(vkp_gpu_device *device, vkp_recording *las
         vkp_recording_clear(last);
         return last;
     }
-    vkp_recording_release(last);
+    let_go(last);
     return vkp_gpu_is_live(device) ? vkp_recording_create(device) : NULL;
 }
 
@@ -136,7 +143,7 @@ void vkp_recorder_end(vkp_recorder *recorder)
 void vkp_recorder_finish(vkp_recorder *recorder)
 {
     if (recorder->recording && !vkp_gpu_is_inherited(recorder->device))
-        vkp_recording_release(recorder->recording);
+        let_go(recorder->recording);
     free(recorder->samples.at);
     *recorder = (vkp_recorder){0};
 }

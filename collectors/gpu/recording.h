@@ -89,6 +89,7 @@ typedef struct vkp_recording {
     bool ends_stamped;
     bool spares_last_stamp; /* for the budget's sake: none of its sections needs one */
     bool needs_first_stamp;
+    bool pieces_were_submitted; /* those of samples */
 
     VKP_VECTOR(vkp_query) chunks[VKP_QUERY_KINDS];
     uint32_t used_queries[VKP_QUERY_KINDS];

@@ -98,24 +98,38 @@ static bool has_run(vkp_gpu_sample *sample, uint32_t piece)
     return has;
 }
 
+static bool may_hold_pieces(const vkp_recording *recording)
+{
+    return recording && recording->has_marks && recording->holds_references;
+}
+
+void vkp_gpu_sample_submit_pieces(vkp_recording *recording)
+{
+    if (!may_hold_pieces(recording) || VKP_LOAD(recording->pieces_were_submitted))
+        return;
+    VKP_STORE(recording->pieces_were_submitted, true);
+    VKP_FOR_EACH (event, recording->events) {
+        if (event->kind == VKP_EVENT_EXECUTE)
+            vkp_gpu_sample_submit_pieces(event->recording);
+    }
+}
+
 void vkp_gpu_sample_discard_pieces(const vkp_recording *recording)
 {
-    if (!recording->has_marks || !recording->holds_references)
+    /* The program's work is done, but its results may not be: they come in the queue's order. */
+    if (!may_hold_pieces(recording) ||
+        (VKP_LOAD(recording->pieces_were_submitted) && VKP_LOAD(recording->references) > 1))
         return;
     VKP_FOR_EACH (event, recording->events) {
-        if (event->kind != VKP_EVENT_BEGIN || event->detail != VKP_SECTION_SAMPLE ||
-            has_run(event->sample, event->number))
-            continue;
-        /* A buffer that is reset is not pending (00040, 00045), so its results have arrived. */
-        vkp_gpu_collect(recording->device);
-        if (!has_run(event->sample, event->number))
+        if (event->kind == VKP_EVENT_BEGIN && event->detail == VKP_SECTION_SAMPLE &&
+            !has_run(event->sample, event->number))
             vkp_gpu_sample_invalidate(event->sample);
     }
 }
 
 void vkp_gpu_sample_miss_pieces(const vkp_recording *recording)
 {
-    if (!recording || !recording->has_marks)
+    if (!may_hold_pieces(recording))
         return;
     VKP_FOR_EACH (event, recording->events) {
         if (event->kind == VKP_EVENT_EXECUTE)

@@ -42,7 +42,10 @@ vkp_status vkp_gpu_sample_close(vkp_gpu_sample *sample, vkp_recorder *recorder, 
 
 void vkp_gpu_sample_invalidate(vkp_gpu_sample *sample);
 
-/* A recording's command buffer has been reset. Invalidates the samples of pieces that never ran. */
+/* A batch is pending, and will be replayed. */
+void vkp_gpu_sample_submit_pieces(vkp_recording *recording);
+
+/* A recording's command buffer is reset or freed. Invalidates the samples that will never run. */
 void vkp_gpu_sample_discard_pieces(const vkp_recording *recording);
 
 /* An execution will not be replayed, so samples of several pieces in it are out of step. */

@@ -293,6 +293,44 @@ static void a_reset_invalidates_the_samples_that_had_not_run_and_no_others(void)
     assert_int_equal(poll(3), VKP_ERROR_INVALID);
 }
 
+/* A queue's results are taken in order, and our copy may run after the program's semaphore. */
+static void a_reset_spares_a_sample_whose_results_are_late(void)
+{
+    start();
+    VkCommandBuffer earlier = primary(0), commands = primary(0), inner = secondary(0);
+    vkCmdDispatch(earlier, 1, 1, 1);
+    fake.loses_copies = true;
+    run(earlier);
+    fake.loses_copies = false;
+    sample_dispatch(commands, 1, 7);
+    sample_dispatch(inner, 2, 9);
+    vkCmdExecuteCommands(commands, 1, (VkCommandBuffer[]){ended(inner)});
+    run(commands);
+    vkResetCommandPool(program.device, program.pool, 0);
+    assert_int_equal(poll(1), VKP_NOT_READY);
+    for (int i = 0; i < 10; i++) {
+        vkCmdDispatch(again(earlier, 0), 1, 1, 1);
+        run(earlier);
+    }
+    assert_int_equal(result_of(1).duration_ns, 7);
+    assert_int_equal(result_of(2).duration_ns, 9);
+}
+
+static void a_secondary_that_goes_before_its_primary_has_run_invalidates_its_samples(void)
+{
+    start();
+    VkCommandBuffer inner[] = {secondary(0), secondary(0)}, commands = primary(0);
+    for (uint64_t id = 0; id < 2; id++) {
+        sample_dispatch(inner[id], id, 1);
+        ended(inner[id]);
+    }
+    vkCmdExecuteCommands(commands, 2, inner);
+    vkFreeCommandBuffers(program.device, program.pool, 1, &inner[0]);
+    assert_int_equal(poll(0), VKP_ERROR_INVALID);
+    again(inner[1], 0);
+    assert_int_equal(poll(1), VKP_ERROR_INVALID);
+}
+
 static void the_memory_of_a_destroyed_command_buffer_or_device_is_not_read(void)
 {
     start();
@@ -403,6 +441,8 @@ int main(void)
         ISOLATED_TEST(misuse_returns_an_error_and_records_nothing),
         ISOLATED_TEST(a_reset_ends_the_recording_so_that_no_stamp_follows_it),
         ISOLATED_TEST(a_reset_invalidates_the_samples_that_had_not_run_and_no_others),
+        ISOLATED_TEST(a_reset_spares_a_sample_whose_results_are_late),
+        ISOLATED_TEST(a_secondary_that_goes_before_its_primary_has_run_invalidates_its_samples),
         ISOLATED_TEST(the_memory_of_a_destroyed_command_buffer_or_device_is_not_read),
         ISOLATED_TEST(a_scope_that_is_recorded_while_stopped_is_timed_once_measuring_starts),
         ISOLATED_TEST(a_piece_that_is_lost_in_a_backlog_invalidates_its_sample),

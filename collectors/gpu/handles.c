@@ -19,26 +19,42 @@ static uint32_t home_of(const table *in, uint64_t handle)
     return (uint32_t)((handle * 0x9e3779b97f4a7c15) >> 32) & in->mask;
 }
 
-/* The handle's entry, or the free one that it would take. */
+/* An entry's object while its handle changes. It can stay so only in a forked child. */
+static char changing;
+
+/* The handle's entry, or the free one that it would take. The caller holds the lock. */
 static struct entry *find(table *in, uint64_t handle)
 {
     uint32_t index = home_of(in, handle);
-    while (VKP_LOAD(in->entries[index].object) && VKP_LOAD(in->entries[index].handle) != handle)
+    while (in->entries[index].object &&
+           (in->entries[index].handle != handle || in->entries[index].object == &changing))
         index = (index + 1) & in->mask;
     return &in->entries[index];
 }
 
+/*
+ * Beside a change it may miss, but it never finds another handle's object: that is read between two
+ * readings of the handle, and an entry that has moved on does not come back.
+ */
 static void *look_up(vkp_handles *handles, uint64_t handle)
 {
     table *in = VKP_LOAD(handles->table);
-    return in ? VKP_LOAD(find(in, handle)->object) : NULL;
+    if (!in)
+        return NULL;
+    for (uint32_t index = home_of(in, handle);; index = (index + 1) & in->mask) {
+        const struct entry *entry = &in->entries[index];
+        bool matches = VKP_LOAD(entry->handle) == handle;
+        void *object = VKP_LOAD(entry->object);
+        if (!object || (matches && object != &changing && VKP_LOAD(entry->handle) == handle))
+            return object;
+    }
 }
 
 void *vkp_handles_get(vkp_handles *handles, uint64_t handle)
 {
     uint64_t version = VKP_LOAD(handles->version);
     void *object = look_up(handles, handle);
-    if (!(version & 1) && VKP_LOAD(handles->version) == version)
+    if (object || (!(version & 1) && VKP_LOAD(handles->version) == version))
         return object;
     pthread_mutex_lock(&handles->lock);
     object = look_up(handles, handle);
@@ -48,6 +64,7 @@ void *vkp_handles_get(vkp_handles *handles, uint64_t handle)
 
 static void store(struct entry *entry, struct entry value)
 {
+    VKP_STORE(entry->object, &changing);
     VKP_STORE(entry->handle, value.handle);
     VKP_STORE(entry->object, value.object);
 }

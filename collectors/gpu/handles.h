@@ -1,6 +1,6 @@
 /*
  * A map from Vulkan's handles to our objects, for any thread. A look-up takes no lock unless it
- * coincides with a change, so threads that record commands do not meet. A zeroed map is empty.
+ * misses during a change, so threads that record commands do not meet. A zeroed map is empty.
  */
 #ifndef VKP_COLLECTORS_GPU_HANDLES_H
 #define VKP_COLLECTORS_GPU_HANDLES_H

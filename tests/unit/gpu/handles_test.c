@@ -1,6 +1,8 @@
 #include "collectors/gpu/handles.h"
 #include "tests/unit/test.h"
 
+#include <unistd.h>
+
 enum {
     KEYS = 500
 };
@@ -50,11 +52,24 @@ static void a_look_up_is_right_while_another_thread_changes_the_map(void)
     assert_null(missed_by_other);
 }
 
+static void a_handle_is_found_without_waiting_for_a_thread_that_stalls_in_a_change(void)
+{
+    static char objects[KEYS];
+    for (uint64_t key = 0; key < KEYS; key++)
+        vkp_handles_add(&handles, key * 64, &objects[key]);
+    pthread_mutex_lock(&handles.lock);
+    handles.version++;
+    alarm(20);
+    for (uint64_t key = 0; key < KEYS; key++)
+        assert_ptr_equal(vkp_handles_get(&handles, key * 64), &objects[key]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(it_agrees_with_an_array),
         ISOLATED_TEST(a_look_up_is_right_while_another_thread_changes_the_map),
+        ISOLATED_TEST(a_handle_is_found_without_waiting_for_a_thread_that_stalls_in_a_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,6 +15,7 @@ static struct {
     pthread_mutex_t lock;
     vkp_gpu_device *first;
     bool exiting;
+    bool is_stuck; /* only the thread that exits uses this */
 } devices;
 
 static void start_afresh(void)
@@ -52,10 +53,50 @@ static bool collect_in_background(void)
     return collect_all(false);
 }
 
-/* Registered after the driver's own handlers, so it runs while the results are still mapped. */
+static bool lock_soon(pthread_mutex_t *lock)
+{
+    struct timespec limit = vkp_timespec_of(vkp_clock_ns(CLOCK_REALTIME) + VKP_SECOND_NS);
+    return !pthread_mutex_timedlock(lock, &limit);
+}
+
+static bool comes_free(pthread_mutex_t *lock)
+{
+    return !lock || (lock_soon(lock) && !pthread_mutex_unlock(lock));
+}
+
+static bool locks_come_free(vkp_gpu_device *device)
+{
+    for (vkp_gpu_queue *queue = VKP_LOAD(device->queues); queue; queue = queue->next) {
+        if (!comes_free(&queue->collect_lock))
+            return false;
+    }
+    return comes_free(&device->lock) && comes_free(&device->queries.lock) &&
+           comes_free(device->collector_lock);
+}
+
+/*
+ * Programs call exit() in signal handlers, on a thread that may hold a lock of ours. Better to lose
+ * the last results than to hang.
+ */
+static bool can_collect_at_exit(void)
+{
+    if (devices.is_stuck || (devices.is_stuck = !lock_soon(&devices.lock)))
+        return false;
+    for (vkp_gpu_device *device = devices.first; device && !devices.is_stuck; device = device->next)
+        devices.is_stuck = !locks_come_free(device);
+    devices.exiting |= devices.is_stuck;
+    pthread_mutex_unlock(&devices.lock);
+    return !devices.is_stuck;
+}
+
+/*
+ * Registered after the driver's own handlers, so it runs while the results are still mapped. That
+ * is done for each device, since the loader may have loaded its driver anew.
+ */
 static void collect_at_exit(void)
 {
-    collect_all(true);
+    if (can_collect_at_exit())
+        collect_all(true);
 }
 
 static void abandon_queues(vkp_gpu_device *device, vkp_reason reason)
@@ -67,6 +108,8 @@ static void abandon_queues(vkp_gpu_device *device, vkp_reason reason)
 /* By now the program's own exit handlers have waited for whatever they were going to. */
 __attribute__((destructor)) static void on_exit_or_unload(void)
 {
+    if (!can_collect_at_exit())
+        return;
     pthread_mutex_lock(&devices.lock);
     for (vkp_gpu_device *device = devices.first; device; device = device->next) {
         abandon_queues(device, VKP_REASON_UNFINISHED);
@@ -81,11 +124,6 @@ void vkp_gpu_collect_later(void)
     vkp_job_wake(&job);
 }
 
-static void handle_exit(void)
-{
-    atexit(collect_at_exit);
-}
-
 void vkp_gpu_device_init(vkp_gpu_device *device, const char *label, uint64_t stamps_per_second)
 {
     device->generation = vkp_process_generation();
@@ -98,19 +136,20 @@ void vkp_gpu_device_init(vkp_gpu_device *device, const char *label, uint64_t sta
         device->commands[i] = vkp_ref_child(vkp_ref_root(VKP_FAMILY_COMMAND), vkp_command_names[i]);
     vkp_budget_init(&device->budget, stamps_per_second, vkp_monotonic_ns());
 
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, handle_exit);
+    atexit(collect_at_exit);
     pthread_mutex_lock(&devices.lock);
     device->next = devices.first;
     devices.first = device;
     pthread_mutex_unlock(&devices.lock);
 }
 
-void vkp_gpu_device_set_collector(vkp_gpu_device *device, vkp_gpu_collector *collector, void *user)
+void vkp_gpu_device_set_collector(vkp_gpu_device *device, vkp_gpu_collector *collector, void *user,
+                                  pthread_mutex_t *lock)
 {
     pthread_mutex_lock(&devices.lock);
     device->collector = collector;
     device->collector_user = user;
+    device->collector_lock = lock;
     pthread_mutex_unlock(&devices.lock);
 }
 

@@ -65,13 +65,13 @@ void vkp_counting_start(vkp_counting_device *counting)
     counting->next = device->next;
     vkp_twins_interpose(&device->next);
     vkp_commands_interpose(&device->next, counting->is_sampled);
-    vkp_gpu_device_set_collector(&device->gpu, collect, counting);
+    vkp_gpu_device_set_collector(&device->gpu, collect, counting, &counting->lock);
 }
 
 void vkp_counting_destroy(vkp_counting_device *counting)
 {
     if (counting && counting->next.DestroyDevice) {
-        vkp_gpu_device_set_collector(&counting->device->gpu, NULL, NULL);
+        vkp_gpu_device_set_collector(&counting->device->gpu, NULL, NULL, NULL);
         publish(counting, true);
         vkp_copies_finish(counting);
         vkp_twins_finish(counting);

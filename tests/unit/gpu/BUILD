@@ -28,6 +28,7 @@ vkp_library(
     for name in [
         "background",
         "budget",
+        "exit",
         "handles",
         "objects",
         "own_results",

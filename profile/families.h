@@ -94,6 +94,8 @@ enum {
     X(GPU_UNTIMED,      1, false, 1,                      VKP_COUNTER,      256)                   \
     /* detail: how many devices were made with it */                                               \
     X(DETAIL_MODE,      1, false, 1,                      VKP_COUNTER,      16)                    \
+    /* mode: nanoseconds of the whole process */                                                   \
+    X(CPU_TIME,         1, false, 1,                      VKP_COUNTER,      16)                    \
     VKP_SHADER_FAMILIES(X)                                                                         \
     /* reason: a count */                                                                          \
     X(DROPPED,          1, false, 1,                      VKP_COUNTER,      256)                   \

@@ -34,7 +34,7 @@ typedef uint64_t vkp_word_pair __attribute__((vector_size(16), aligned(8), may_a
 
 #define VKP_SEGMENT_MAGIC UINT64_C(0x0065736c75706b76) /* "vkpulse" */
 /* Rises with any change to this file or to the families, once the one before has been released. */
-#define VKP_SEGMENT_VERSION 1
+#define VKP_SEGMENT_VERSION 2
 #define VKP_SEGMENT_MAX_BYTES (UINT32_C(128) << 20)
 
 #define VKP_PART_ALIGNMENT (UINT32_C(64) << 10) /* so that any size of page can map one */

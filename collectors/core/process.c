@@ -1,5 +1,6 @@
 #include "collectors/core/process.h"
 
+#include "collectors/core/cpu_time.h"
 #include "collectors/core/nodes.h"
 #include "collectors/core/tidier.h"
 #include "profile/publish.h"
@@ -144,6 +145,7 @@ vkp_segment *vkp_process_segment(void)
     if (!process.tried && vkp_process_is_enabled() && make_segment(&process.storage)) {
         VKP_STORE(process.storage.header->window_frames, first_window_frames);
         vkp_nodes_init(&process.storage);
+        vkp_cpu_time_begin();
         VKP_STORE(process.segment, &process.storage);
     }
     VKP_STORE(process.tried, true);

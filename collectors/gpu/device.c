@@ -1,6 +1,7 @@
 #include "collectors/gpu/device.h"
 
 #include "collectors/core/background.h"
+#include "collectors/core/cpu_time.h"
 #include "collectors/gpu/own_results.h"
 #include "collectors/gpu/queue.h"
 #include "collectors/gpu/sample.h"
@@ -34,6 +35,17 @@ static bool run_collector(const vkp_gpu_device *device, bool is_last)
     return device->collector && device->collector(device->collector_user, is_last);
 }
 
+/* Returns whether there is still a device. */
+static bool publish_cpu_time(void)
+{
+    pthread_mutex_lock(&devices.lock);
+    bool has_device = devices.first;
+    if (has_device)
+        vkp_cpu_time_publish();
+    pthread_mutex_unlock(&devices.lock);
+    return has_device;
+}
+
 static bool collect_all(bool exiting)
 {
     bool pending = false;
@@ -45,11 +57,15 @@ static bool collect_all(bool exiting)
     }
     devices.exiting |= exiting;
     pthread_mutex_unlock(&devices.lock);
+    publish_cpu_time();
     return pending;
 }
 
 static bool collect_in_background(void)
 {
+    /* A program may go on computing when it no longer submits. */
+    static vkp_job job = {.run = publish_cpu_time, .period_ns = VKP_SECOND_NS};
+    vkp_job_wake(&job);
     return collect_all(false);
 }
 
@@ -155,6 +171,7 @@ void vkp_gpu_device_set_collector(vkp_gpu_device *device, vkp_gpu_collector *col
 
 void vkp_gpu_device_finish(vkp_gpu_device *device)
 {
+    publish_cpu_time();
     pthread_mutex_lock(&devices.lock);
     vkp_gpu_device **link = &devices.first;
     while (*link != device)

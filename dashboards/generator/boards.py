@@ -12,7 +12,8 @@ NEEDS_STATIC = "No shaders were loaded, or the program runs with --shaders off"
 
 DROPPED = "vkpulse_dropped_samples_total"
 BOUND_NAMES = named_values(
-    BOUND_BY, {"Unknown": "gray", "CPU": "orange", "GPU": "blue", "Presentation": "green"})
+    BOUND_BY, {"Unknown": "gray", "CPU": "orange", "GPU": "blue", "Presentation": "green",
+               "Idle": "purple"})
 
 
 def _waits():
@@ -76,7 +77,8 @@ def overview():
               "other programs' time slices, and is not utilisation. Processes add up.",
               "percentunit", (NOW.busy_share(), WHO), empty=NO_GPU),
         states("Bound by", "GPU: a queue is nearly always busy, or the app mostly waits for one. "
-               "Presentation: it waits for the display. CPU: neither. Unknown: no GPU work.",
+               "Presentation: it waits for the display. Idle: it mostly sleeps. CPU: none of "
+               "these. Unknown: no GPU work.",
                NOW.bound_by(), WHO, BOUND_NAMES),
         graph("Lost samples", "Samples a second that could not be measured or stored, by reason. "
               "What remains is right, but totals are too low.", "ops",

@@ -6,7 +6,7 @@ APP = "job, instance, app"
 FRAMES = "vkpulse_frame_duration_seconds"
 
 # What Scope.bound_by gives.
-BOUND_BY = {"Unknown": 0, "CPU": 1, "GPU": 2, "Presentation": 3}
+BOUND_BY = {"Unknown": 0, "CPU": 1, "GPU": 2, "Presentation": 3, "Idle": 4}
 
 # The estimates already hold the time of the `(untimed)` remainders, which must not count twice.
 _ALWAYS = {
@@ -79,11 +79,13 @@ class Scope:
             f"({self.growth('vkpulse_vulkan_wait_seconds_total', APP, calls)} or {busy} * 0)"
             for calls in ('call!~"acquire|present"', 'call=~"acquire|present"'))
         paced = f"({present_wait} + clamp_min({gpu_wait} - {busy}, 0)) / {elapsed}"
+        ran = f"({self.growth('vkpulse_cpu_seconds_total', APP)} > 0)"
         cases = [
             (f"{busy} / {elapsed} >= 0.8", "GPU"),
             (f"{paced} >= 0.25 and {present_wait} > 0", "Presentation"),
             (f"{self.busy_share('sum')} / {elapsed} >= 0.5 and {gpu_wait} / {elapsed} >= 0.4",
              "GPU"),
+            (f"({ran} + {gpu_wait} + {present_wait}) / {elapsed} < 0.5 and {busy}", "Idle"),
             (f"{busy} / {elapsed}", "CPU"),
             (running, "Unknown"),
         ]

@@ -39,8 +39,15 @@ groups:
       (sum by (job, instance, app) (rate(vkpulse_vulkan_wait_seconds_total{call!~"acquire|present"}[5m]))
       or (max by (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
       > 0) * 0) / (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m])) / on (job, instance)
-      group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0) >= 0.4) * 0 + 2) or (((max by
-      (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
+      group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0) >= 0.4) * 0 + 2) or ((((sum by
+      (job, instance, app) (rate(vkpulse_cpu_seconds_total[5m])) > 0) + (sum by (job, instance, app) (rate(vkpulse_vulkan_wait_seconds_total{call!~"acquire|present"}[5m]))
+      or (max by (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
+      > 0) * 0) + (sum by (job, instance, app) (rate(vkpulse_vulkan_wait_seconds_total{call=~"acquire|present"}[5m]))
+      or (max by (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
+      > 0) * 0)) / (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m])) / on (job, instance)
+      group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0) < 0.5 and (max by (job, instance,
+      app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m]))) > 0))
+      * 0 + 4) or (((max by (job, instance, app) (sum by (job, instance, app, device, queue) (rate(vkpulse_gpu_busy_seconds_total[5m])))
       > 0) / (sum by (job, instance, app) (sum_over_time(vkpulse_processes[5m])) / on (job, instance)
       group_left () sum by (job, instance) (sum_over_time(up[5m])) > 0)) * 0 + 1) or (((sum by (job, instance,
       app) (vkpulse_processes) > 0)) * 0 + 0)

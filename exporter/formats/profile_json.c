@@ -239,6 +239,7 @@ static void write_bound(vkp_json *json, const vkp_app *app)
     vkp_json_count(json, "gpu_busy_ns", bound.gpu_busy_ns);
     vkp_json_count(json, "gpu_wait_ns", bound.gpu_wait_ns);
     vkp_json_count(json, "present_wait_ns", bound.present_wait_ns);
+    vkp_json_count(json, "cpu_ns", bound.cpu_ns);
     vkp_json_end_object(json);
 }
 

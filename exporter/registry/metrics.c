@@ -101,6 +101,7 @@ static bool read_total_plus_value(const vkp_node *node, uint32_t index, uint64_t
 
 static const vkp_source
     cpu_sections   = STORED(CPU_SECTION, "section"),
+    cpu_time       = STORED(CPU_TIME, "mode"),
     frames         = STORED(FRAME, NULL),
     gpu_sections   = STORED(GPU_SECTION, "device", "section"),
     gpu_pipelines  = STORED(GPU_PIPELINE, "device", "pipeline"),
@@ -160,6 +161,9 @@ const vkp_metric vkp_metrics[] = {
     GAUGE("vkpulse_build_info", NULL, EXPORTER,
           build, read_value, 0, VKP_WHOLE,
           "Always 1; the label gives the version of vkpulse."),
+    COUNTER("vkpulse_cpu_seconds_total", "seconds", CPU,
+            cpu_time, read_value, 0, VKP_NANO,
+            "Processor time of all threads, in processes that have a measured Vulkan device."),
     GAUGE("vkpulse_cpu_section_average_seconds", "seconds", CPU,
           cpu_sections, read_average, 0, VKP_PICO,
           "Mean time of one call in the recent window, weighted by calls over all processes."),

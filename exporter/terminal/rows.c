@@ -126,15 +126,19 @@ static void print_bound(vkp_buffer *out, const vkp_app *app)
     if (bound.by == VKP_BOUND_UNKNOWN)
         return;
     static const char *const names[] = {
-        [VKP_BOUND_CPU] = "the CPU",
-        [VKP_BOUND_GPU] = "the GPU",
-        [VKP_BOUND_PRESENTATION] = "presentation",
+        [VKP_BOUND_CPU] = "bound by the CPU",
+        [VKP_BOUND_GPU] = "bound by the GPU",
+        [VKP_BOUND_PRESENTATION] = "bound by presentation",
+        [VKP_BOUND_IDLE] = "mostly idle",
     };
     double elapsed_ns = (double)bound.elapsed_ns;
-    vkp_buffer_print(out, ", bound by %s (GPU busy %.0f%%, waiting %.0f%%)", names[bound.by],
+    vkp_buffer_print(out, ", %s (GPU busy %.0f%%, waiting %.0f%%", names[bound.by],
                      100 * (double)bound.gpu_busy_ns / elapsed_ns,
                      100 * ((double)bound.gpu_wait_ns + (double)bound.present_wait_ns) /
                          elapsed_ns);
+    if (bound.cpu_ns)
+        vkp_buffer_print(out, ", CPU %.0f%%", 100 * (double)bound.cpu_ns / elapsed_ns);
+    vkp_buffer_print(out, ")");
 }
 
 static void print_losses(vkp_buffer *out, const vkp_node *root, const char *what)

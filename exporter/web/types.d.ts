@@ -71,11 +71,12 @@ interface App extends Work, Identity {
     active_unix_ns: number;
     elapsed_ns: number;
     bound: {
-        by: "unknown" | "cpu" | "gpu" | "presentation";
+        by: "unknown" | "cpu" | "gpu" | "presentation" | "idle";
         elapsed_ns: number;
         gpu_busy_ns: number;
         gpu_wait_ns: number;
         present_wait_ns: number;
+        cpu_ns: number;
     };
     processes: Process[];
     memory?: ProfileNode[];

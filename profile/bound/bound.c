@@ -14,7 +14,10 @@ static vkp_bound_by judge(const vkp_bound *bound, double all_queues_ns)
         return VKP_BOUND_GPU;
     if (bound->present_wait_ns && present_wait + MAX(gpu_wait - busy, 0) >= 0.25)
         return VKP_BOUND_PRESENTATION;
-    return all_queues_ns / elapsed >= 0.5 && gpu_wait >= 0.4 ? VKP_BOUND_GPU : VKP_BOUND_CPU;
+    if (all_queues_ns / elapsed >= 0.5 && gpu_wait >= 0.4)
+        return VKP_BOUND_GPU;
+    double awake = (double)bound->cpu_ns / elapsed + gpu_wait + present_wait;
+    return bound->cpu_ns && awake < 0.5 ? VKP_BOUND_IDLE : VKP_BOUND_CPU;
 }
 
 vkp_bound vkp_bound_of(const vkp_app *app)
@@ -33,12 +36,14 @@ vkp_bound vkp_bound_of(const vkp_app *app)
         if (call->timing)
             *(presents ? &bound.present_wait_ns : &bound.gpu_wait_ns) += call->timing->total_ns;
     }
+    VKP_FOR_EACH_CHILD (mode, &roots[VKP_FAMILY_CPU_TIME])
+        bound.cpu_ns += vkp_node_value(mode, 0);
     bound.by = judge(&bound, all_queues_ns);
     return bound;
 }
 
 const char *vkp_bound_name(vkp_bound_by by)
 {
-    static const char *const names[] = {"unknown", "cpu", "gpu", "presentation"};
+    static const char *const names[] = {"unknown", "cpu", "gpu", "presentation", "idle"};
     return names[by];
 }

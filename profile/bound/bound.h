@@ -7,7 +7,8 @@
  *                  semaphore beyond that queue's busy time, as with vertical sync
  *   gpu            its queues together had work for 50%, while it waited for them for 40%, so that
  *                  CPU and GPU take turns and the GPU's is the longer
- *   cpu            anything else, which includes waiting for something other than Vulkan
+ *   idle           it ran or waited in Vulkan for under 50%, so it sleeps or awaits something else
+ *   cpu            anything else
  */
 #ifndef VKP_PROFILE_BOUND_BOUND_H
 #define VKP_PROFILE_BOUND_BOUND_H
@@ -18,7 +19,8 @@ typedef enum vkp_bound_by {
     VKP_BOUND_UNKNOWN, /* no GPU work was timed */
     VKP_BOUND_CPU,
     VKP_BOUND_GPU,
-    VKP_BOUND_PRESENTATION
+    VKP_BOUND_PRESENTATION,
+    VKP_BOUND_IDLE
 } vkp_bound_by;
 
 typedef struct vkp_bound {
@@ -27,11 +29,12 @@ typedef struct vkp_bound {
     uint64_t gpu_busy_ns;     /* of the busiest queue */
     uint64_t gpu_wait_ns;     /* for fences, semaphores, queries and idleness, on all threads */
     uint64_t present_wait_ns; /* in acquire and present */
+    uint64_t cpu_ns;          /* of all threads; zero if it is not known */
 } vkp_bound;
 
 vkp_bound vkp_bound_of(const vkp_app *app);
 
-/* `unknown`, `cpu`, `gpu` or `presentation`. */
+/* `unknown`, `cpu`, `gpu`, `presentation` or `idle`. */
 const char *vkp_bound_name(vkp_bound_by by);
 
 #endif

@@ -145,19 +145,21 @@ def bound_by():
 def test_the_overview_and_the_command_agree_on_what_an_app_is_bound_by(tmp_path):
     """Shares of a second on both sides of each threshold, for one process and for two."""
     apps, inputs = [], [series("up", "1x10", app=None)]
-    for index, (processes, second, busy, fence, acquire) in enumerate(itertools.product(
+    for index, (processes, second, busy, fence, acquire, cpu) in enumerate(itertools.product(
             (1, 2), (0, 0.35), (0, 0.2, 0.49, 0.51, 0.79, 0.81), (0, 0.39, 0.41, 0.7),
-            (0, 0.01, 0.24, 0.26))):
+            (0, 0.01, 0.24, 0.26), (0, 0.095, 0.6))):
         name = f"app{index}"
         waits = {call: share for call, share in (("fence", fence), ("acquire", acquire)) if share}
         apps.append(app(
             name, elapsed_ns=processes * 10**9,
             gpu_queues=[node("a", None, node("0.0", busy_ns=round(busy * 1e9)),
                              node("1.0", busy_ns=round(second * 1e9)))],
+            cpu_time=[node("user", used_ns=round(cpu * 1e9))],
             waits=[node(call, [round(share * 1e9)]) for call, share in waits.items()]))
         inputs += [series("vkpulse_processes", f"{processes}x10", app=name),
                    steady("gpu_busy_seconds_total", second, app=name, device="a", queue="1.0"),
                    steady("gpu_busy_seconds_total", busy, app=name, device="a", queue="0.0"),
+                   steady("cpu_seconds_total", cpu, app=name, mode="user"),
                    *(steady("vulkan_wait_seconds_total", share, app=name, call=call)
                      for call, share in waits.items())]
     judged = run(VKPULSE, "report", write(tmp_path / "p.json", *apps), "--format", "json")

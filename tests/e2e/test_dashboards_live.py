@@ -166,5 +166,5 @@ def test_grafanas_own_code_makes_one_readable_row_of_a_tables_queries(scraped):
     apps = rows("overview", "Apps", "app")
     assert list(apps["known"])[:4] == ["app", "instance", "GPU busy", "Bound by"]
     assert (apps["known"]["Bound by"], apps["known"]["Median frame"]) == ("Unknown", "–")
-    assert apps["cube"]["Bound by"] in ("CPU", "GPU", "Presentation")
+    assert apps["cube"]["Bound by"] in ("CPU", "GPU", "Presentation", "Idle")
     assert rows("gpu", "Passes and labels", "section")["step"]["Average"] in ("2 ms", "2.00 ms")

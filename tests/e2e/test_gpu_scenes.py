@@ -6,7 +6,7 @@ import pytest
 
 from gpu_runs import BUILT, INSTALLED_LAYER, PASS, SCENES, Measured, validated
 from harness import DRIVERS, LAVAPIPE, SWIFTSHADER, eventually, started
-from servers import serve
+from servers import cpu_ns, serve
 
 LAVAPIPES = [driver for driver in DRIVERS if driver.values[0] is not SWIFTSHADER]
 
@@ -98,6 +98,20 @@ def test_pending_work_ages_and_an_idle_program_s_results_arrive():
         print(file=program.stdin, flush=True)
         eventually(lambda: value("vkpulse_gpu_section_executions_total", section="last"))
         eventually(lambda: value("vkpulse_gpu_oldest_pending_seconds") == 0)
+
+
+def test_a_sleeping_program_is_idle_and_its_processor_time_is_seen_without_a_submit():
+    with serve() as server, \
+            started(SCENES, "idle", env=INSTALLED_LAYER, stdin=subprocess.PIPE) as program:
+        def bound():
+            return next((app["bound"] for app in server.json("/profile.json")["apps"]), {})
+
+        print(file=program.stdin, flush=True)
+        eventually(lambda: bound().get("by") == "idle")
+        before_ns = bound()["cpu_ns"]
+        print(file=program.stdin, flush=True)
+        eventually(lambda: bound()["cpu_ns"] >= before_ns + 0.2e9)
+        assert server.metrics().sum("vkpulse_cpu_seconds_total") < cpu_ns(program) / 1e9
 
 
 @pytest.mark.parametrize("driver", DRIVERS)

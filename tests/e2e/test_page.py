@@ -282,7 +282,7 @@ def test_text_can_be_read_in_light_and_dark(page, exporter, scheme):
 def test_the_example_shows_its_passes_pipelines_and_shaders(page, exporter):
     run(VKPULSE, "run", "--no-serve", "--", PARTICLES, 5)
     page.open(exporter)
-    assert page.texts("#verdict h2")[0].startswith("Bound by")
+    assert page.texts("#verdict h2")[0].startswith(("Bound by", "Mostly idle"))
     assert page.texts(".lane b") == ["CPU", "GPU", "Waits"]
     page.press("/", "minimap")
     assert page.rows()["minimap"]["GPU calls"] == "1"

@@ -34,15 +34,18 @@ export function showApps({ apps, taken_unix_ns }, chosen) {
 }
 
 /** @param {App["bound"]} bound */
-function verdictOf({ by, elapsed_ns, gpu_busy_ns, gpu_wait_ns, present_wait_ns }) {
+function verdictOf({ by, elapsed_ns, gpu_busy_ns, gpu_wait_ns, present_wait_ns, cpu_ns }) {
     if (by === "unknown") return ["No GPU work timed", "Vulkan work appears under vkpulse run."];
-    const [busy, waits, presents] = [gpu_busy_ns, gpu_wait_ns, present_wait_ns].map(ns =>
-        percent(ns / elapsed_ns),
+    const [busy, waits, presents, ran] = [gpu_busy_ns, gpu_wait_ns, present_wait_ns, cpu_ns].map(
+        ns => percent(ns / elapsed_ns),
     );
     return [
-        `Bound by ${{ cpu: "the CPU", gpu: "the GPU", presentation: "presentation" }[by]}`,
+        by === "idle"
+            ? "Mostly idle"
+            : `Bound by ${{ cpu: "the CPU", gpu: "the GPU", presentation: "presentation" }[by]}`,
         `Over the whole run the GPU had work ${busy} of the time. Threads waited ${waits} for it` +
-            (present_wait_ns ? `, and ${presents} for the display.` : "."),
+            (present_wait_ns ? `, and ${presents} for the display.` : ".") +
+            (cpu_ns ? ` They used ${ran} of a core.` : ""),
     ];
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define PRIMARY VK_COMMAND_BUFFER_LEVEL_PRIMARY
@@ -98,13 +99,17 @@ static void semaphore(context *c)
     c->vk.vkDestroySemaphore(c->device, gate, NULL);
 }
 
-/* Its work is pending until the first line of input. It calls no Vulkan after releasing that. */
+/* Its work is pending until the first line of input. It calls no Vulkan after releasing that,
+ * but at the second it computes for a fifth of a second. */
 static void idle(context *c)
 {
     VkSemaphore gate = make_timeline(c);
     submit_after(c, one_dispatch(c, "last", 0), gate, 1);
     getchar();
     release(c, gate, 1);
+    getchar();
+    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 5;)
+        continue;
     getchar();
     _exit(0);
 }

@@ -2,7 +2,7 @@
 #include "tests/unit/test.h"
 
 typedef struct shares {
-    uint64_t frames, busy, fence, acquire, second_queue; /* of a lifetime of 100 */
+    uint64_t frames, busy, fence, acquire, second_queue, cpu; /* of a lifetime of 100 */
 } shares;
 
 static vkp_node *child(vkp_tree *tree, vkp_node *parent, const char *name)
@@ -24,6 +24,8 @@ static vkp_bound bound_of(shares given)
     add_time(tree, &tree->roots[VKP_FAMILY_FRAME], given.frames);
     add_time(tree, child(tree, &tree->roots[VKP_FAMILY_WAIT], "fence"), given.fence);
     add_time(tree, child(tree, &tree->roots[VKP_FAMILY_WAIT], "acquire"), given.acquire);
+    vkp_tree_add_values(tree, child(tree, &tree->roots[VKP_FAMILY_CPU_TIME], "user"), &given.cpu,
+                        1);
     vkp_bound bound = vkp_bound_of(&(vkp_app){.elapsed_ns = 100, .tree = tree});
     vkp_tree_destroy(tree);
     return bound;
@@ -67,6 +69,15 @@ static void otherwise_it_is_the_cpu_and_without_gpu_work_unknown(void)
     assert_bound("unknown", .frames = 100);
 }
 
+static void an_app_that_neither_runs_nor_waits_in_vulkan_is_idle(void)
+{
+    assert_bound("idle", .busy = 5, .fence = 5, .cpu = 2);
+    assert_bound("cpu", .busy = 5, .fence = 5, .cpu = 90);
+    assert_bound("cpu", .busy = 30, .fence = 30, .cpu = 40);
+    assert_bound("gpu", .busy = 95, .cpu = 1);
+    assert_bound("unknown", .cpu = 1);
+}
+
 static void a_second_window_does_not_halve_the_shares(void)
 {
     assert_bound("gpu", .frames = 190, .busy = 90);
@@ -74,11 +85,12 @@ static void a_second_window_does_not_halve_the_shares(void)
 
 static void the_numbers_behind_it_are_given(void)
 {
-    vkp_bound bound = bound_of((shares){90, 40, 7, 3, 20});
+    vkp_bound bound = bound_of((shares){90, 40, 7, 3, 20, 11});
     assert_int_equal(bound.elapsed_ns, 100);
     assert_int_equal(bound.gpu_busy_ns, 40);
     assert_int_equal(bound.gpu_wait_ns, 7);
     assert_int_equal(bound.present_wait_ns, 3);
+    assert_int_equal(bound.cpu_ns, 11);
 }
 
 int main(void)
@@ -89,6 +101,7 @@ int main(void)
         ISOLATED_TEST(work_outside_the_frames_is_not_a_share_of_them),
         ISOLATED_TEST(waiting_with_an_idle_gpu_means_presentation_if_it_presents),
         ISOLATED_TEST(otherwise_it_is_the_cpu_and_without_gpu_work_unknown),
+        ISOLATED_TEST(an_app_that_neither_runs_nor_waits_in_vulkan_is_idle),
         ISOLATED_TEST(a_second_window_does_not_halve_the_shares),
         ISOLATED_TEST(the_numbers_behind_it_are_given),
     };

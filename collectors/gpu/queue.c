@@ -80,7 +80,11 @@ static void publish_oldest(vkp_gpu_queue *queue)
 {
     const vkp_batch *oldest = queue->pending.first;
     vkp_ref_set(queue->pending_node, 0, oldest ? oldest->submitted_ns : 0);
-    vkp_track_set_pending(queue->timeline.track, oldest ? oldest->frame_epoch : 0);
+    /* Zero stands for none, and work from before the first frame holds back that frame's. */
+    if (oldest)
+        vkp_track_set_pending(vkp_timeline_track(&queue->timeline), MAX(oldest->frame_epoch, 1));
+    else
+        vkp_track_set_pending(queue->timeline.track, 0);
 }
 
 static const vkp_results *results_of(const vkp_batch *batch)

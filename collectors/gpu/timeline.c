@@ -28,15 +28,19 @@ void vkp_timeline_finish(vkp_timeline *timeline)
     vkp_moments_finish(&timeline->flat);
 }
 
+vkp_track *vkp_timeline_track(vkp_timeline *timeline)
+{
+    if (!timeline->track && (timeline->track = vkp_track_acquire()))
+        vkp_track_set_name(timeline->track, timeline->name);
+    return timeline->track;
+}
+
 /* Returns the node's recent mean. */
 static uint64_t enter(vkp_timeline *timeline, vkp_account_id account,
                       const vkp_execution *execution)
 {
-    /* Taken late, since a program may ask for many queues and use one. */
-    if (!timeline->track && (timeline->track = vkp_track_acquire()))
-        vkp_track_set_name(timeline->track, timeline->name);
     uint64_t end_ns = timeline->clock_offset_ns + timeline->tally.busy_ns;
-    return vkp_ledger_enter(&timeline->ledger, timeline->track, account, execution,
+    return vkp_ledger_enter(&timeline->ledger, vkp_timeline_track(timeline), account, execution,
                             (vkp_timed){.frame_epoch = timeline->frame_epoch, .end_ns = end_ns});
 }
 

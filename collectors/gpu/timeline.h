@@ -60,6 +60,9 @@ void vkp_timeline_init(vkp_timeline *timeline, vkp_gpu_device *device, vkp_ref b
                        uint32_t stamp_bits);
 void vkp_timeline_finish(vkp_timeline *timeline);
 
+/* Taken on first use, since a program may ask for many queues and use one. NULL without room. */
+vkp_track *vkp_timeline_track(vkp_timeline *timeline);
+
 /* A batch, with its results unless it is `unmeasured`. */
 void vkp_timeline_replay(vkp_timeline *timeline, const vkp_recording *recording,
                          const uint64_t *words, vkp_reason unmeasured);

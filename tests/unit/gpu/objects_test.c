@@ -181,6 +181,56 @@ static void presents_are_frames_and_a_second_window_does_not_double_them(void)
     assert_int_equal(node_at(VKP_FAMILY_WAIT, "present")->timing->calls, 11);
 }
 
+static void present(void)
+{
+    VkSwapchainKHR swapchain = (VkSwapchainKHR)8;
+    vkQueuePresentKHR(program.queue,
+                      &(VkPresentInfoKHR){.swapchainCount = 1, .pSwapchains = &swapchain});
+}
+
+static void submit_work(void)
+{
+    VkCommandBuffer commands = primary(0);
+    labelled_dispatch(commands, "work", 7);
+    run(commands);
+}
+
+static bool first_frame_is_complete(void)
+{
+    vkp_profile *profile = vkp_process_read(&(vkp_read_options){.with_threads = true});
+    const vkp_slow_frame *frame = profile->apps->processes->slow_frames;
+    while (frame->number)
+        frame = frame->next;
+    bool complete = frame->complete;
+    vkp_profile_destroy(profile);
+    return complete;
+}
+
+static void a_frame_is_incomplete_while_its_queue_has_yet_to_give_any_result(void)
+{
+    start();
+    fake.holds_work = true;
+    present();
+    submit_work();
+    present();
+    assert_false(first_frame_is_complete());
+    vkQueueWaitIdle(program.queue);
+    present();
+    assert_true(first_frame_is_complete());
+}
+
+static void a_frame_is_incomplete_behind_work_from_before_the_first_frame(void)
+{
+    start();
+    submit_work();
+    fake.holds_work = true;
+    submit_work();
+    present();
+    submit_work();
+    present();
+    assert_false(first_frame_is_complete());
+}
+
 static void a_function_that_the_driver_lacks_stays_null(void)
 {
     start();
@@ -251,6 +301,8 @@ int main(void)
         ISOLATED_TEST(memory_is_followed_by_heap_and_failures_are_counted),
         ISOLATED_TEST(identical_gpus_are_told_apart_by_their_uuids),
         ISOLATED_TEST(presents_are_frames_and_a_second_window_does_not_double_them),
+        ISOLATED_TEST(a_frame_is_incomplete_while_its_queue_has_yet_to_give_any_result),
+        ISOLATED_TEST(a_frame_is_incomplete_behind_work_from_before_the_first_frame),
         ISOLATED_TEST(a_function_that_the_driver_lacks_stays_null),
         ISOLATED_TEST(a_pipeline_from_binaries_goes_by_their_keys_unless_its_code_is_given),
         ISOLATED_TEST(code_that_cannot_be_read_still_tells_pipelines_apart),

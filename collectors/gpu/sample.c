@@ -134,10 +134,7 @@ void vkp_gpu_sample_miss_pieces(const vkp_recording *recording)
     VKP_FOR_EACH (event, recording->events) {
         if (event->kind == VKP_EVENT_EXECUTE)
             vkp_gpu_sample_miss_pieces(event->recording);
-        if (event->kind != VKP_EVENT_BEGIN || event->detail != VKP_SECTION_SAMPLE)
-            continue;
-        vkp_sample_info info = vkp_gpu_sample_describe(event->sample);
-        if (info.continued || !info.closed)
+        else if (event->kind == VKP_EVENT_BEGIN && event->detail == VKP_SECTION_SAMPLE)
             vkp_gpu_sample_invalidate(event->sample);
     }
 }

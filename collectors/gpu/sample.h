@@ -48,7 +48,7 @@ void vkp_gpu_sample_submit_pieces(vkp_recording *recording);
 /* A recording's command buffer is reset or freed. Invalidates the samples that will never run. */
 void vkp_gpu_sample_discard_pieces(const vkp_recording *recording);
 
-/* An execution will not be replayed, so samples of several pieces in it are out of step. */
+/* An execution will not be replayed, so the samples in it can no longer number their results. */
 void vkp_gpu_sample_miss_pieces(const vkp_recording *recording);
 
 /* A piece's recording is gone, and with it that piece's reference. */

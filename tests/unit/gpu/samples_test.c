@@ -380,6 +380,9 @@ static void a_piece_that_is_lost_in_a_backlog_invalidates_its_sample(void)
     assert_ok(vkp_sample_continue(last, 1));
     vkCmdDispatch(last, 40, 1, 1);
     assert_ok(vkp_sample_end(last, 1));
+    assert_ok(vkp_sample_create(program.device, 2, "whole"));
+    assert_ok(vkp_sample_begin(last, 2));
+    assert_ok(vkp_sample_end(last, 2));
     run(first);
     for (int i = 0; i < 1023; i++)
         SUBMIT(filler);
@@ -387,6 +390,7 @@ static void a_piece_that_is_lost_in_a_backlog_invalidates_its_sample(void)
     vkQueueWaitIdle(program.queue);
     assert_int_equal(dropped("backlog"), 1);
     assert_int_equal(poll(1), VKP_ERROR_INVALID);
+    assert_int_equal(poll(2), VKP_ERROR_INVALID);
 }
 
 static void a_scope_has_one_path_with_both_times(void)

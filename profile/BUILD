@@ -12,6 +12,7 @@ vkp_library(
     name = "model",
     srcs = [
         "arena.c",
+        "clock.c",
         "families.c",
         "identity.c",
         "limit.c",

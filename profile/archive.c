@@ -130,7 +130,7 @@ static bool write_part(const folding *state, int draft, const vkp_app *app,
     vkp_segment_header *header = part.header;
     memcpy(header->runs, runs, sizeof header->runs);
     header->started_unix_ns = app->first_seen_unix_ns;
-    header->started_ns = 0;
+    header->started_ns = header->boot_id = 0;
     header->active_ns = app->active_unix_ns - app->first_seen_unix_ns;
     header->archived_elapsed_ns = app->elapsed_ns;
 

@@ -24,6 +24,9 @@ static inline uint64_t vkp_unix_ns(void)
     return vkp_clock_ns(CLOCK_REALTIME);
 }
 
+/* Tells this boot's monotonic clock from another's. Zero if the kernel does not say. */
+uint64_t vkp_boot_id(void);
+
 static inline struct timespec vkp_timespec_of(uint64_t ns)
 {
     return (struct timespec){(time_t)(ns / VKP_SECOND_NS), (long)(ns % VKP_SECOND_NS)};

@@ -195,9 +195,21 @@ bool vkp_files_add_folder(vkp_files *files, int app_folder, uid_t owner)
     return complete;
 }
 
+/*
+ * A process reads the date once, at its start. After a suspend or a step of the clock all its later
+ * dates are too early, so while its boot lasts the monotonic clock must agree.
+ */
+static bool was_active_lately(vkp_view *view)
+{
+    const uint64_t expiry_ns = VKP_EXPIRY_SECONDS * VKP_SECOND_NS;
+    if (vkp_view_active_unix_ns(view) >= vkp_unix_ns() - expiry_ns)
+        return true;
+    return view->header->boot_id && view->header->boot_id == vkp_boot_id() &&
+           vkp_monotonic_ns() - vkp_view_active_ns(view) <= expiry_ns;
+}
+
 bool vkp_files_have_expired(vkp_file *const *files, size_t count)
 {
-    uint64_t oldest_alive_ns = vkp_unix_ns() - VKP_EXPIRY_SECONDS * VKP_SECOND_NS;
     bool any = false;
     for (size_t i = 0; i < count; i++) {
         vkp_view *view = &files[i]->view;
@@ -205,7 +217,7 @@ bool vkp_files_have_expired(vkp_file *const *files, size_t count)
             return false;
         if (view->rejection != VKP_ACCEPTED)
             continue;
-        if (vkp_view_active_unix_ns(view) >= oldest_alive_ns)
+        if (was_active_lately(view))
             return false;
         any = true;
     }

@@ -87,6 +87,7 @@ typedef struct vkp_segment_header {
     vkp_frame_clock frames; /* for every track that has none of its own */
     vkp_identity identity;
     uint32_t next_part; /* an archive's: how far on in the file its next part starts, or zero */
+    uint64_t boot_id;   /* whose monotonic clock the times are on; zero if unknown */
 } vkp_segment_header;
 
 /* Followed by its name with a zero byte, and then by its blob, each padded to 8 bytes. */

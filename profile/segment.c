@@ -3,6 +3,9 @@
 #include "profile/folder.h"
 
 #include <errno.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -12,7 +15,9 @@
 
 enum {
     SMALLEST_CHUNK_BYTES = 16 << 10,
-    LARGEST_CHUNK_BYTES = 1 << 20
+    LARGEST_CHUNK_BYTES = 1 << 20,
+    SMALL_SEGMENT_BYTES = 256 << 10,
+    AMPLE_FREE_BYTES = 1 << 30
 };
 
 /* A program may close every descriptor, and open a file of its own under the same number. */
@@ -23,15 +28,44 @@ static bool still_has_file(const vkp_segment *segment)
            status.st_ino == segment->inode;
 }
 
+/* Of all the files in the segment's folder, which is its app's. Zero if they cannot be listed. */
+static uint64_t bytes_of_app(const vkp_segment *segment)
+{
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", segment->descriptor);
+    char *path = realpath(link, NULL);
+    DIR *entries = path ? opendir(dirname(path)) : NULL;
+    free(path);
+    if (!entries)
+        return 0;
+    uint64_t bytes = 0;
+    struct stat status;
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        if (!fstatat(dirfd(entries), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) &&
+            S_ISREG(status.st_mode))
+            bytes += (uint64_t)status.st_size;
+    }
+    closedir(entries);
+    return bytes;
+}
+
 /*
- * The program may need the file system too, and the segment can only be folded away later if there
- * is room for its archive. One without a size of its own reports no blocks.
+ * The program may need the file system too, and an app's segments can only be folded away later if
+ * there is room for their archive, which may be as large as they are. One without a size of its own
+ * reports no blocks.
  */
 static bool leaves_as_much_free(const vkp_segment *segment, size_t bytes)
 {
     struct statvfs space;
-    return fstatvfs(segment->descriptor, &space) || !space.f_blocks ||
-           space.f_bavail * space.f_frsize + segment->reserved_bytes >= 2 * bytes;
+    if (fstatvfs(segment->descriptor, &space) || !space.f_blocks)
+        return true;
+    uint64_t free_bytes = space.f_bavail * space.f_frsize, taken = segment->reserved_bytes;
+    /* Listing the others takes time, which only a large segment in a tight place spends. */
+    if (bytes > SMALL_SEGMENT_BYTES && free_bytes < AMPLE_FREE_BYTES) {
+        uint64_t with_margin = bytes_of_app(segment) * 3 / 2; /* for small ones that follow */
+        taken = MAX(taken, with_margin);
+    }
+    return free_bytes >= taken + 2 * (bytes - segment->reserved_bytes);
 }
 
 /* Returns zero or an errno. */
@@ -203,6 +237,7 @@ bool vkp_segment_init(vkp_segment *segment, int descriptor, const vkp_identity *
         .pid = (uint32_t)getpid(),
         .window_frames = VKP_WINDOW_FRAMES_DEFAULT,
         .identity = *identity,
+        .boot_id = vkp_boot_id(),
     };
     for (int family = 0; family < VKP_FAMILY_COUNT; family++)
         segment->roots[family] =

@@ -317,6 +317,44 @@ static void a_running_process_keeps_its_app_however_idle(void)
     assert_int_equal(exported("outer").calls, 12);
 }
 
+/* To a process, a suspend or a step of the clock makes its start seem that much longer ago. */
+static void sleep_through(int64_t ns)
+{
+    vkp_process_segment()->header->started_unix_ns -= (uint64_t)ns;
+}
+
+static void work_after_a_weekend(void)
+{
+    sleep_through(60 * HOUR);
+    work();
+}
+
+static void an_app_that_ran_through_a_suspend_has_a_whole_day_after_its_end(void)
+{
+    test_join(test_fork(work_after_a_weekend));
+    pass_ns(23 * HOUR);
+    assert_int_equal(exported("outer").calls, 1);
+    test_join(test_fork(work_after_a_weekend));
+    assert_int_equal(exported("outer").calls, 2);
+    pass_ns(25 * HOUR);
+    vkp_profile *profile = read_folder((vkp_read_options){0});
+    assert_null(profile->apps);
+    vkp_profile_destroy(profile);
+}
+
+static void work_in_an_earlier_boot(void)
+{
+    work_after_a_weekend();
+    vkp_process_segment()->header->boot_id++;
+}
+
+static void a_folder_that_outlives_a_reboot_expires_by_the_date(void)
+{
+    test_join(test_fork(work_in_an_earlier_boot));
+    run_processes(1);
+    assert_int_equal(exported("outer").calls, 1);
+}
+
 static void ever_new_labels_leave_a_bounded_number_of_apps(void)
 {
     for (int i = 0; i < VKP_APPS_PER_OWNER + 20; i++) {
@@ -432,6 +470,8 @@ int main(void)
         ISOLATED_TEST(an_app_expires_a_day_after_its_last_process),
         ISOLATED_TEST(one_users_part_of_an_app_stays_while_another_user_runs_it),
         ISOLATED_TEST(a_running_process_keeps_its_app_however_idle),
+        ISOLATED_TEST(an_app_that_ran_through_a_suspend_has_a_whole_day_after_its_end),
+        ISOLATED_TEST(a_folder_that_outlives_a_reboot_expires_by_the_date),
         ISOLATED_TEST(ever_new_labels_leave_a_bounded_number_of_apps),
         ISOLATED_TEST(a_process_that_closes_every_descriptor_is_still_running),
         ISOLATED_TEST(a_segment_that_cannot_grow_drops_and_counts),

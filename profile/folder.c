@@ -92,13 +92,6 @@ static bool open_subfolder(vkp_folder *folder, bool is_fallback)
     int top = is_fallback ? vkp_folder_enter(AT_FDCWD, path, 0700) : open(path, VKP_OPEN_FOLDER);
     if (top < 0)
         return false;
-    /* A subfolder that is there already would open all the same. */
-    struct statvfs mount;
-    if (!fstatvfs(top, &mount) && mount.f_flag & ST_RDONLY) {
-        close(top);
-        errno = EROFS;
-        return false;
-    }
 
     /* Under a default ACL the group bits are its mask, and let in the exporter that it names. */
     folder->mode = fgetxattr(top, "system.posix_acl_default", NULL, 0) > 0 ? 0750 : 0700;
@@ -107,6 +100,15 @@ static bool open_subfolder(vkp_folder *folder, bool is_fallback)
     folder->is_shared = has_other_owner(top, owner);
     folder->descriptor = vkp_folder_enter(top, owner, folder->mode);
     close_keeping_errno(top);
+
+    /* A subfolder that is there already opens even on a read-only mount. */
+    struct statvfs mount;
+    if (folder->descriptor >= 0 && !fstatvfs(folder->descriptor, &mount) &&
+        mount.f_flag & ST_RDONLY) {
+        close(folder->descriptor);
+        folder->descriptor = -1;
+        errno = EROFS;
+    }
     return folder->descriptor >= 0;
 }
 

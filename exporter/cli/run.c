@@ -101,6 +101,10 @@ static void begin_reading(run *state)
         if (!*state->injection.folder || setenv("VKPULSE_DIR", state->injection.folder, 1) ||
             !hold_folder(state))
             return;
+    } else if (state->folder.system_error) {
+        vkp_complain("cannot use " VKP_SYSTEM_FOLDER ": %s; only this user's exporter will see "
+                     "this run, in %s",
+                     strerror(state->folder.system_error), state->folder.path);
     }
     vkp_reader_guard_against_truncation();
     state->folder_paths[0] = state->folder_path;
@@ -169,8 +173,7 @@ static void summarise(const vkp_profile *profile)
     if (page.text.length)
         fwrite(page.text.data, page.text.length, 1, stderr);
     if (!profile->apps)
-        vkp_complain(
-            "nothing was measured: the program made no Vulkan device and opened no section");
+        vkp_complain("nothing was measured: no process recorded a Vulkan device or a section");
     vkp_buffer_finish(&page.text);
 }
 

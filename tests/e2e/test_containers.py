@@ -69,6 +69,39 @@ def test_a_read_only_system_folder_gives_way_even_if_the_user_has_a_subfolder_th
     assert "/run/vkpulse: Read-only file system" in warning and "/dev/shm/vkpulse-0" in warning
 
 
+def test_run_says_that_it_passes_over_a_read_only_system_folder(node):
+    result = run(*contained(node, "ro", PREFIX / "bin/vkpulse", "run", "--no-serve", SCRIPTED,
+                            "count", "s", 1))
+    assert result.stderr.count("/run/vkpulse: Read-only file system") == 1
+
+
+def test_a_container_that_may_write_only_its_users_subfolder_uses_it(node):
+    run(*workload(node, "count", "s", 1))
+    [own] = node.iterdir()
+    script = 'mount --bind "$1" /run/vkpulse/"${1##*/}" && "$0" count s 20'
+    assert not run(*contained(node, "ro", "sh", "-c", script, SCRIPTED, own),
+                   env={"VKPULSE_APP": "transcoder"}).stderr
+    with serve("--dir", node) as server:
+        assert server.metrics().sum(CALLS, app="transcoder") == 21
+
+
+def test_programs_that_would_fill_a_small_folder_leave_the_room_to_fold_them():
+    # All six run at once, so none is folded before the last has taken its room.
+    script = """mount -t tmpfs -o size=16m none /dev/shm && mkfifo /dev/shm/hold || exit
+        export VKPULSE_DIR=/dev/shm/segments
+        for name in a b c d e f; do
+            mkfifo /dev/shm/$name
+            "$0" names $name 5000 say ready wait </dev/shm/hold >/dev/shm/$name 3>&- &
+            exec 3>/dev/shm/hold
+            read line </dev/shm/$name
+        done
+        exec 3>&-
+        wait
+        "$0" count after 1 && ls /dev/shm/segments/*/*"""
+    files = run("unshare", "-rm", "sh", "-c", script, SCRIPTED).stdout.split()
+    assert sorted(Path(file).suffix for file in files) == ["", ".segment"]
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="acting as other users needs root")
 def test_rootless_containers_of_two_users_are_both_served(node):
     """Each is root inside, and neither is outside."""

@@ -192,6 +192,8 @@ def test_a_machine_with_no_driver_is_told_so_and_the_program_still_runs(tmp_path
 def test_a_run_that_measured_nothing_says_so_unless_it_is_quiet():
     assert "nothing was measured" in run(*RUN, "true").stderr
     assert not run(*RUN, "--quiet", "true").stderr
+    turned_off = run(*RUN, SCRIPTED, "count", "s", 1, env={"VKPULSE_DISABLE": "1"})
+    assert "nothing was measured: no process recorded" in turned_off.stderr
 
 
 def test_a_report_that_cannot_be_written_fails_the_run_but_not_the_other_reports(tmp_path):

@@ -45,6 +45,7 @@ typedef struct limiter {
     vkp_tree *tree;
     const uint32_t *limits; /* or NULL, and then the time decides */
     uint64_t until_unix_ns;
+    uint64_t omit_after_unix_ns, omit_until_unix_ns;
     uint32_t used[VKP_FAMILY_COUNT];
     vkp_children *children; /* by index in the copy */
     uint64_t refused;
@@ -72,7 +73,9 @@ static bool admit(limiter *state, const placement *at, const vkp_node *under)
 static void place(limiter *state, placement *at, const placement *parent)
 {
     const vkp_node *node = at->original;
-    vkp_node *under = parent->copy;
+    bool is_omitted = node->first_seen_ns > state->omit_after_unix_ns &&
+                      node->first_seen_ns <= state->omit_until_unix_ns;
+    vkp_node *under = is_omitted ? NULL : parent->copy;
     at->copy = under;
     at->absorbed = true;
     if (!under || parent->absorbed)
@@ -162,4 +165,13 @@ vkp_tree *vkp_tree_limit(const vkp_tree *tree, const uint32_t limits[VKP_FAMILY_
 vkp_tree *vkp_tree_limit_until(const vkp_tree *tree, uint64_t until_unix_ns, uint64_t *refused)
 {
     return limit(tree, (limiter){.until_unix_ns = until_unix_ns}, refused);
+}
+
+vkp_tree *vkp_tree_omit_between(const vkp_tree *tree, uint64_t after_unix_ns,
+                                uint64_t until_unix_ns)
+{
+    limiter state = {.until_unix_ns = UINT64_MAX,
+                     .omit_after_unix_ns = after_unix_ns,
+                     .omit_until_unix_ns = until_unix_ns};
+    return limit(tree, state, NULL);
 }

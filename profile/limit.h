@@ -36,4 +36,8 @@ vkp_tree *vkp_tree_limit(const vkp_tree *tree, const uint32_t limits[VKP_FAMILY_
 /* The same with no limit but a time: every name that was first seen after it loses its node. */
 vkp_tree *vkp_tree_limit_until(const vkp_tree *tree, uint64_t until_unix_ns, uint64_t *refused);
 
+/* A copy that leaves out the names that were first seen after one time and up to another. */
+vkp_tree *vkp_tree_omit_between(const vkp_tree *tree, uint64_t after_unix_ns,
+                                uint64_t until_unix_ns);
+
 #endif

@@ -36,3 +36,12 @@ void vkp_profile_destroy(vkp_profile *profile)
     vkp_arena_finish(&profile->arena);
     free(profile);
 }
+
+bool vkp_app_replace_tree(vkp_app *app, vkp_tree *tree)
+{
+    if (!tree)
+        return false;
+    vkp_tree_destroy(app->tree);
+    app->tree = tree;
+    return true;
+}

@@ -71,7 +71,7 @@ typedef struct vkp_app {
     const vkp_label *labels; /* sorted by name */
     uint32_t label_count;
     uint32_t running_count;
-    bool lacks_a_process; /* one was too busy to read this time, so the totals are too low */
+    bool lacks_a_process; /* one was too busy or too new for this reading: totals are too low */
     uint64_t first_seen_unix_ns;
     uint64_t active_unix_ns;        /* the last sign of life */
     uint64_t elapsed_ns;            /* summed over its processes, archived ones included */
@@ -116,5 +116,8 @@ void vkp_profile_destroy(vkp_profile *profile);
 
 /* Frees what an app owns outside the arena, and leaves it without processes. */
 void vkp_app_destroy_trees(vkp_app *app);
+
+/* Takes over the tree, unless it is NULL. Returns whether it did. Threads keep their own trees. */
+bool vkp_app_replace_tree(vkp_app *app, vkp_tree *tree);
 
 #endif

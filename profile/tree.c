@@ -64,6 +64,8 @@ vkp_node *vkp_tree_child(vkp_tree *tree, vkp_node *parent, const char *name, siz
     *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = node;
     parent->last_child = node;
     tree->family_sizes[node->family]++;
+    if (first_seen_ns > tree->latest_name_ns)
+        tree->latest_name_ns = first_seen_ns;
     return node;
 }
 

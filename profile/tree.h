@@ -32,6 +32,7 @@ typedef struct vkp_tree {
     vkp_node roots[VKP_FAMILY_COUNT];
     uint32_t node_count;
     uint32_t family_sizes[VKP_FAMILY_COUNT]; /* roots aside */
+    uint64_t latest_name_ns;                 /* no node was first seen later */
     vkp_map nodes_by_key;
     vkp_arena arena; /* `arena.failed`: memory ran out, and the tree lacks something */
 } vkp_tree;

@@ -34,21 +34,28 @@ static size_t list_arrivals(const vkp_profile *profile, const vkp_series_costs *
     return count;
 }
 
+/* No less than all arrivals take. The app `(other)` always has room. */
+static uint64_t series_at_most(const vkp_profile *profile, const vkp_series_costs *cost)
+{
+    uint64_t series = cost->exporter + cost->app;
+    for (const vkp_app *app = profile->apps; app; app = app->next) {
+        series += cost->app;
+        for (int family = 0; family < VKP_FAMILY_COUNT; family++)
+            series += (uint64_t)app->tree->family_sizes[family] * cost->name[family];
+    }
+    return series;
+}
+
 /* Finds the last moment at which all that had been seen still fitted. False when out of memory. */
 static bool find_closing_time(const vkp_profile *profile, const vkp_series_costs *cost,
                               uint64_t limit, uint64_t *closing_unix_ns)
 {
-    /* The app `(other)` always has room. */
-    uint64_t used = cost->exporter + cost->app, at_most = used;
+    uint64_t used = cost->exporter + cost->app;
     size_t count = 0;
-    for (const vkp_app *app = profile->apps; app; app = app->next) {
+    for (const vkp_app *app = profile->apps; app; app = app->next)
         count += app->tree->node_count;
-        at_most += cost->app;
-        for (int family = 0; family < VKP_FAMILY_COUNT; family++)
-            at_most += (uint64_t)app->tree->family_sizes[family] * cost->name[family];
-    }
     *closing_unix_ns = UINT64_MAX;
-    if (at_most <= limit || !count)
+    if (!count)
         return true;
 
     arrival *arrivals = calloc(count, sizeof *arrivals);
@@ -101,27 +108,33 @@ static bool merge_late_apps(vkp_profile *profile, uint64_t closing_unix_ns, uint
     return !failed;
 }
 
-bool vkp_total_limit(vkp_profile *profile, const vkp_series_costs *cost, uint64_t limit,
-                     uint64_t *refused)
+static bool move_excess_to_other(vkp_profile *profile, const vkp_series_costs *cost, uint64_t limit,
+                                 uint64_t *refused)
 {
     uint64_t closing_unix_ns;
     if (!find_closing_time(profile, cost, limit, &closing_unix_ns))
         return false;
     if (closing_unix_ns == UINT64_MAX)
         return true;
-    /* Without the names of a missing process the room closes late, which lowers every `(other)`. */
-    bool is_partial = false;
-    for (const vkp_app *app = profile->apps; app; app = app->next)
-        is_partial |= app->lacks_a_process;
     if (!merge_late_apps(profile, closing_unix_ns, refused))
         return false;
     for (vkp_app *app = profile->apps; app; app = app->next) {
-        vkp_tree *limited = vkp_tree_limit_until(app->tree, closing_unix_ns, refused);
-        if (!limited)
+        if (!vkp_app_replace_tree(app, vkp_tree_limit_until(app->tree, closing_unix_ns, refused)))
             return false;
-        vkp_tree_destroy(app->tree);
-        app->tree = limited;
-        app->lacks_a_process |= is_partial;
     }
+    return true;
+}
+
+bool vkp_total_limit(vkp_profile *profile, const vkp_series_costs *cost, uint64_t limit,
+                     uint64_t *refused)
+{
+    uint64_t series = series_at_most(profile, cost);
+    if (series > limit && !move_excess_to_other(profile, cost, limit, refused))
+        return false;
+    /* Without the names of a missing process the room closes late, which lowers every `(other)`. */
+    uint64_t missing = profile->rejected[VKP_REJECTED_CHANGING];
+    bool is_partial = missing && series + missing * cost->full_app > limit;
+    for (vkp_app *app = profile->apps; app; app = app->next)
+        app->lacks_a_process |= is_partial;
     return true;
 }

@@ -1,15 +1,19 @@
 """Many processes, which start, crash and misbehave, and exporters that come and go."""
 
 import concurrent.futures
+import contextlib
 import http.client
 import os
 import random
+import re
 import shutil
 import signal
 import struct
 import subprocess
 import threading
 from pathlib import Path
+
+import pytest
 
 from harness import VKPULSE, Metrics, eventually, run, started
 from servers import CALLS, SCRIPTED, scripted, serve
@@ -217,6 +221,52 @@ def test_apps_past_the_limit_on_all_go_to_other_and_no_counter_falls():
     assert calls["app0"] == 5 + 14 and "app8" not in calls and calls["(other)"] > 0
     assert sum(calls.values()) == sum(range(5, 17))
     assert metrics.sum("vkpulse_exporter_limited_names", limit="total") > 0
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_in_a_random_history_two_exporters_agree_and_keep_both_limits(segments, seed):
+    chance, limits = random.Random(seed), ("--max-series", 2000, "--max-total-series", 3000)
+
+    def words():
+        depth, count = chance.randrange(3), chance.randrange(1, 5)
+        above = [word for _ in range(depth) for word in ("begin", chance.choice("ab12"))]
+        inner = [chance.choice(["names", "count"]), chance.choice("abcdefgh"), count]
+        return above + inner + ["end"] * depth
+
+    last, waiting = {}, []
+    with contextlib.ExitStack() as stack:
+        steady = stack.enter_context(serve(*limits))
+        for step in range(60):
+            env = {"VKPULSE_APP": f"app{chance.randrange(1 + step // 12)}"}
+            if waiting and chance.random() < 0.2:
+                program = waiting.pop(chance.randrange(len(waiting)))
+                program.kill() if chance.randrange(2) else program.stdin.close()
+                program.wait()
+            elif chance.random() < 0.25:
+                waiting.append(stack.enter_context(scripted(
+                    *words(), "say", "ready", "wait", *words(), env=env)))
+            else:
+                run(SCRIPTED, *words(), *words(), env=env)
+            metrics = steady.metrics()
+            assert len(metrics.samples) <= 3000 and not fallen(last, counters(metrics))
+            last = counters(metrics)
+            if step % 5 == 4:
+                with serve(*limits) as fresh:
+                    assert counters(fresh.metrics()) == last
+    assert list(segments.glob("*/*/archive"))
+    assert all(metrics.by("limit", "vkpulse_exporter_limited_names").values())
+
+
+def test_folding_takes_no_series_away_however_high_the_limit():
+    def sections():
+        scrape = server.get("/metrics?collect[]=cpu").decode()
+        return set(re.findall(rf'^{CALLS}.*section="(.*)"', scrape, re.MULTILINE))
+
+    with serve("--max-series", 10**7) as server:
+        with scripted("names", "a", 9000), scripted("names", "b", 9000):
+            before = sections()
+        run(SCRIPTED, "count", "a0", 1)
+        assert len(before) > 16_000 and len(before - sections()) == 0
 
 
 def test_a_restart_changes_nothing_after_apps_expire_past_the_limit_on_all(segments):

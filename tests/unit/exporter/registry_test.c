@@ -69,13 +69,19 @@ static void call_something(vkp_tree *tree, uint64_t *seed, uint64_t now_ns)
     }
 }
 
-/* The first so many calls of a seeded history. */
-static vkp_profile *replay(uint64_t seed, uint64_t calls)
+/* The first so many calls of a seeded history; every other app is read before the last `unseen`. */
+static vkp_profile *replay_unevenly(uint64_t seed, uint64_t calls, uint64_t unseen)
 {
     vkp_profile *profile = vkp_profile_create();
+    vkp_tree *missed = vkp_tree_create();
+    profile->taken_unix_ns = calls - unseen;
     vkp_app *apps = vkp_arena_allocate(&profile->arena, APPS * sizeof *apps);
     for (uint64_t now_ns = 1; now_ns <= calls; now_ns++) {
         uint64_t index = test_random(&seed, APPS) * now_ns / (now_ns + 300);
+        if (index % 2 && now_ns > calls - unseen) {
+            call_something(missed, &seed, now_ns);
+            continue;
+        }
         if (!apps[index].tree) {
             apps[index] = (vkp_app){.next = profile->apps,
                                     .name = &"abcdefghijklmnop"[index],
@@ -85,7 +91,13 @@ static vkp_profile *replay(uint64_t seed, uint64_t calls)
         }
         call_something(apps[index].tree, &seed, now_ns);
     }
+    vkp_tree_destroy(missed);
     return profile;
+}
+
+static vkp_profile *replay(uint64_t seed, uint64_t calls)
+{
+    return replay_unevenly(seed, calls, 0);
 }
 
 /* Notes each node's counts, by app and path, and returns the self time of all. */
@@ -157,12 +169,41 @@ static void limits_hold_and_keep_totals_and_no_counter_falls(void **state)
     }
 }
 
+static uint64_t calls_made, calls_unseen;
+
+static vkp_profile *read_unevenly(const vkp_read_options *options)
+{
+    (void)options;
+    return replay_unevenly(1, calls_made, calls_unseen);
+}
+
+static void names_that_appear_during_a_scrape_get_no_series_that_the_next_takes_away(void **state)
+{
+    (void)state;
+    vkp_registry *registry =
+        vkp_registry_create(&(vkp_registry_options){.read = read_unevenly, .limits = {2000, 4000}});
+    for (calls_made = 20; calls_made < 400; calls_made += 20) {
+        vkp_map counts[2] = {0};
+        for (int i = 0; i < 2; i++) {
+            calls_unseen = i ? 0 : calls_made / 2;
+            vkp_profile *profile = vkp_registry_read(registry, VKP_NEEDS_LIMITS, NULL);
+            assert_true(note_counts(profile, &counts[i]) >= calls_made - calls_unseen);
+            vkp_profile_destroy(profile);
+        }
+        assert_none_fell(&counts[0], &counts[1]);
+        vkp_map_finish(&counts[0]);
+        vkp_map_finish(&counts[1]);
+    }
+    vkp_registry_destroy(registry);
+}
+
 static vkp_profile *read_one_app_in_part(const vkp_read_options *options)
 {
     (void)options;
     vkp_profile *profile = replay(1, 1000);
     profile->apps->name = "busy";
     profile->apps->lacks_a_process = true;
+    profile->rejected[VKP_REJECTED_CHANGING] = 1;
     return profile;
 }
 
@@ -193,13 +234,50 @@ static void past_the_limit_on_all_a_busy_process_leaves_a_gap_in_every_app(void 
     vkp_registry_destroy(registry);
 }
 
+/* An app is not listed at all if its only process was too busy to read. */
+static vkp_profile *read_all_but_one_app(const vkp_read_options *options)
+{
+    (void)options;
+    vkp_profile *profile = replay(1, 1000);
+    profile->rejected[VKP_REJECTED_CHANGING] = 1;
+    return profile;
+}
+
+static void
+a_missing_process_leaves_a_gap_in_every_app_if_its_names_could_fill_the_room(void **state)
+{
+    (void)state;
+    /* The apps that were read take more than 5,000 series, and less than 100,000. */
+    const struct {
+        vkp_series_limits limits;
+        bool has_gap;
+    } cases[] = {
+        {{50000, 5000}, true},
+        {{100000, 100000}, true},
+        {{0, 100000}, true},
+        {{50000, 0}, false},
+        {vkp_series_limits_with_defaults((vkp_series_limits){0}), false},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        vkp_registry *registry = vkp_registry_create(
+            &(vkp_registry_options){.read = read_all_but_one_app, .limits = cases[i].limits});
+        vkp_profile *scraped = vkp_registry_read(registry, VKP_NEEDS_LIMITS, NULL);
+        assert_int_equal(!scraped->apps, cases[i].has_gap);
+        vkp_profile_destroy(scraped);
+        vkp_registry_destroy(registry);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(readings_take_turns_and_one_that_missed_a_busy_segment_is_repeated),
         cmocka_unit_test(limits_hold_and_keep_totals_and_no_counter_falls),
+        cmocka_unit_test(names_that_appear_during_a_scrape_get_no_series_that_the_next_takes_away),
         cmocka_unit_test(an_app_that_lacks_a_busy_process_is_left_out_of_the_metrics_only),
         cmocka_unit_test(past_the_limit_on_all_a_busy_process_leaves_a_gap_in_every_app),
+        cmocka_unit_test(
+            a_missing_process_leaves_a_gap_in_every_app_if_its_names_could_fill_the_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

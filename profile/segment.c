@@ -28,8 +28,8 @@ static bool still_has_file(const vkp_segment *segment)
            status.st_ino == segment->inode;
 }
 
-/* Of all the files in the segment's folder, which is its app's. Zero if they cannot be listed. */
-static uint64_t bytes_of_app(const vkp_segment *segment)
+/* Of its app's other files, which share its folder. Zero if they cannot be listed. */
+static uint64_t bytes_of_others(const vkp_segment *segment)
 {
     char link[32];
     snprintf(link, sizeof link, "/proc/self/fd/%d", segment->descriptor);
@@ -42,7 +42,7 @@ static uint64_t bytes_of_app(const vkp_segment *segment)
     struct stat status;
     for (const struct dirent *entry; (entry = readdir(entries));) {
         if (!fstatat(dirfd(entries), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) &&
-            S_ISREG(status.st_mode))
+            S_ISREG(status.st_mode) && status.st_ino != segment->inode)
             bytes += (uint64_t)status.st_size;
     }
     closedir(entries);
@@ -59,13 +59,12 @@ static bool leaves_as_much_free(const vkp_segment *segment, size_t bytes)
     struct statvfs space;
     if (fstatvfs(segment->descriptor, &space) || !space.f_blocks)
         return true;
-    uint64_t free_bytes = space.f_bavail * space.f_frsize, taken = segment->reserved_bytes;
+    uint64_t free_bytes = space.f_bavail * space.f_frsize;
     /* Listing the others takes time, which only a large segment in a tight place spends. */
-    if (bytes > SMALL_SEGMENT_BYTES && free_bytes < AMPLE_FREE_BYTES) {
-        uint64_t with_margin = bytes_of_app(segment) * 3 / 2; /* for small ones that follow */
-        taken = MAX(taken, with_margin);
-    }
-    return free_bytes >= taken + 2 * (bytes - segment->reserved_bytes);
+    bool is_tight = bytes > SMALL_SEGMENT_BYTES && free_bytes < AMPLE_FREE_BYTES;
+    /* The margin is for small segments, which do not look. */
+    uint64_t for_others = is_tight ? bytes_of_others(segment) * 3 / 2 : 0;
+    return free_bytes + segment->reserved_bytes >= 2 * bytes + for_others;
 }
 
 /* Returns zero or an errno. */

@@ -2,6 +2,8 @@
 
 #include "profile/names.h"
 
+#include <sys/param.h>
+
 static const struct {
     vkp_family family;
     const char *name;
@@ -16,6 +18,7 @@ static struct {
     vkp_segment *segment;
     vkp_map by_name; /* by a hash of the parent and the spelled name */
     uint32_t used[VKP_FAMILY_COUNT];
+    uint64_t latest_unix_ns; /* when the last node was first seen */
     vkp_ref reasons[VKP_REASON_COUNT];
     vkp_ref gpu_devices[VKP_GPU_DEVICES_MAX];
     size_t gpu_device_count;
@@ -32,8 +35,10 @@ static vkp_ref add(vkp_ref parent, vkp_node *model, uint64_t key)
     /* The map makes room first, since a node that it did not know would be added again. */
     if (!vkp_map_put(&nodes.by_name, key, UINT64_MAX))
         return 0;
-    const vkp_segment_header *header = nodes.segment->header;
-    model->first_seen_ns = header->started_unix_ns + (vkp_monotonic_ns() - header->started_ns);
+    /* Processes share no other clock across a suspend, and ours keep their order if it steps back.
+     */
+    uint64_t now_unix_ns = vkp_unix_ns();
+    model->first_seen_ns = nodes.latest_unix_ns = MAX(now_unix_ns, nodes.latest_unix_ns + 1);
     vkp_ref node = vkp_segment_add_node(nodes.segment, parent, model);
     if (node)
         vkp_map_find(&nodes.by_name, key)->value = node;

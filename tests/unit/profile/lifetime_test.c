@@ -342,6 +342,21 @@ static void an_app_that_ran_through_a_suspend_has_a_whole_day_after_its_end(void
     vkp_profile_destroy(profile);
 }
 
+static void a_process_that_ran_through_a_suspend_takes_no_earlier_names_room(void)
+{
+    test_join(test_fork(work));
+    pass_ns(HOUR);
+    sleep_through(8 * HOUR);
+    spend("later", 1);
+
+    vkp_profile *profile = read_folder((vkp_read_options){0});
+    const uint32_t limits[VKP_FAMILY_COUNT] = {[VKP_FAMILY_CPU_SECTION] = 1};
+    vkp_tree *limited = vkp_tree_limit(profile->apps->tree, limits, NULL);
+    assert_string_equal(limited->roots[VKP_FAMILY_CPU_SECTION].first_child->name, "outer");
+    vkp_tree_destroy(limited);
+    vkp_profile_destroy(profile);
+}
+
 static void work_in_an_earlier_boot(void)
 {
     work_after_a_weekend();
@@ -471,6 +486,7 @@ int main(void)
         ISOLATED_TEST(one_users_part_of_an_app_stays_while_another_user_runs_it),
         ISOLATED_TEST(a_running_process_keeps_its_app_however_idle),
         ISOLATED_TEST(an_app_that_ran_through_a_suspend_has_a_whole_day_after_its_end),
+        ISOLATED_TEST(a_process_that_ran_through_a_suspend_takes_no_earlier_names_room),
         ISOLATED_TEST(a_folder_that_outlives_a_reboot_expires_by_the_date),
         ISOLATED_TEST(ever_new_labels_leave_a_bounded_number_of_apps),
         ISOLATED_TEST(a_process_that_closes_every_descriptor_is_still_running),

@@ -91,7 +91,7 @@ typedef enum vkp_sample_state {
     VKP_SAMPLE_STARTED,   /* open or paused */
     VKP_SAMPLE_PENDING,   /* ended */
     VKP_SAMPLE_COLLECTED, /* it has had a result */
-    VKP_SAMPLE_INVALID    /* a piece was left open, discarded unrun or lost, or the device is lost */
+    VKP_SAMPLE_INVALID    /* a piece was left open, never ran or was lost, or the device is lost */
 } vkp_sample_state;
 
 typedef struct vkp_sample_info {

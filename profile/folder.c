@@ -65,7 +65,8 @@ static bool has_other_owner(int top, const char *owner)
     return found;
 }
 
-/* Our user as the machine outside knows it, since every rootless container has a root of its own.
+/*
+ * Our user as the machine outside knows it, since every rootless container has a root of its own.
  */
 static unsigned long outer_user(void)
 {

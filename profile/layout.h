@@ -120,7 +120,8 @@ typedef enum vkp_mark_kind {
     VKP_MARK_COUNT
 } vkp_mark_kind;
 
-/* As a mark's index or a first frame: a warm-up is under way, and nothing is after the reset yet.
+/*
+ * As a mark's index or a first frame: a warm-up is under way, and nothing is after the reset yet.
  */
 #define VKP_NOT_YET UINT64_MAX
 

@@ -14,7 +14,8 @@
 /* Beyond this many, a user's idle apps expire early, those that were started longest ago first. */
 #define VKP_APPS_PER_OWNER 256
 
-/* After so many processes in a row have died before their chores were done, one does them at once.
+/*
+ * After so many processes in a row have died before their chores were done, one does them at once.
  */
 #define VKP_CHORES_TRIES 8
 

@@ -49,7 +49,8 @@ vkp_node *vkp_tree_find(const vkp_tree *tree, const vkp_node *parent, const char
 vkp_node *vkp_tree_child(vkp_tree *tree, vkp_node *parent, const char *name, size_t length,
                          uint64_t first_seen_ns);
 
-/* The node that stands where `node` stands in another tree, made if need be. NULL without memory.
+/*
+ * The node that stands where `node` stands in another tree, made if need be. NULL without memory.
  */
 vkp_node *vkp_tree_counterpart(vkp_tree *tree, const vkp_node *node);
 

@@ -219,7 +219,8 @@ typedef struct vkp_mirror {
     void *user;
 } vkp_mirror;
 
-/* `name` becomes the `device` label. A process has at most 16 providers, which last until it ends.
+/*
+ * `name` becomes the `device` label. A process has at most 16 providers, which last until it ends.
  */
 VKP_API vkp_provider *vkp_provider_create(const char *name, vkp_poll_function *poll, void *user);
 

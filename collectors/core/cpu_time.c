@@ -29,6 +29,7 @@ void vkp_cpu_time_publish(void)
     struct rusage now;
     if (getrusage(RUSAGE_SELF, &now))
         return;
+    vkp_process_show_life();
     publish(&cpu.user, "user", cpu.start.ru_utime, now.ru_utime);
     publish(&cpu.system, "system", cpu.start.ru_stime, now.ru_stime);
 }

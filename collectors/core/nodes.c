@@ -35,8 +35,7 @@ static vkp_ref add(vkp_ref parent, vkp_node *model, uint64_t key)
     /* The map makes room first, since a node that it did not know would be added again. */
     if (!vkp_map_put(&nodes.by_name, key, UINT64_MAX))
         return 0;
-    /* Processes share no other clock across a suspend, and ours keep their order if it steps back.
-     */
+    /* Processes share no other clock across a suspend. Our names keep their order regardless. */
     uint64_t now_unix_ns = vkp_unix_ns();
     model->first_seen_ns = nodes.latest_unix_ns = MAX(now_unix_ns, nodes.latest_unix_ns + 1);
     vkp_ref node = vkp_segment_add_node(nodes.segment, parent, model);

@@ -81,7 +81,7 @@ __attribute__((constructor(101))) static void on_load(void)
     pthread_atfork(NULL, NULL, leave_parent);
 }
 
-__attribute__((destructor)) static void on_exit_or_unload(void)
+__attribute__((destructor)) void vkp_process_show_life(void)
 {
     vkp_segment *segment = VKP_LOAD(process.segment);
     if (segment)

@@ -16,12 +16,17 @@ bool vkp_process_is_enabled(void);
 /* Changes in a forked child. Whoever keeps references or tracks checks it before using them. */
 uint32_t vkp_process_generation(void);
 
-/* For constructors: has `forget` called in each forked child, while the parent's segment is mapped.
+/*
+ * For constructors: has `forget` called in each forked child, while the parent's segment is mapped.
  */
 void vkp_process_at_fork(void (*forget)(void));
 
 /* The segment, made if need be. NULL when vkpulse is off or has no memory. */
 vkp_segment *vkp_process_segment(void);
+
+/* Notes that the process still lives, in case it is killed before its next sample. Exit does too.
+ */
+void vkp_process_show_life(void);
 
 /* This process's own numbers. NULL when out of memory, or when vkpulse is off. */
 vkp_profile *vkp_process_read(const vkp_read_options *options);

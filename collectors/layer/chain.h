@@ -1,4 +1,5 @@
-/* Reading a program's chains of structures, and changing copies of them: the originals are const.
+/*
+ * Reading a program's chains of structures, and changing copies of them: the originals are const.
  */
 #ifndef VKP_COLLECTORS_LAYER_CHAIN_H
 #define VKP_COLLECTORS_LAYER_CHAIN_H

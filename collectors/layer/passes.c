@@ -1,4 +1,5 @@
-/* Render passes, as objects and as dynamic rendering. An unnamed one is known by its attachments.
+/*
+ * Render passes, as objects and as dynamic rendering. An unnamed one is known by its attachments.
  */
 #include "collectors/layer/chain.h"
 #include "collectors/layer/objects.h"

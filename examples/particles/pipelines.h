@@ -1,4 +1,5 @@
-/* The example's pipelines. All see one storage buffer, and take a `struct work` as push constants.
+/*
+ * The example's pipelines. All see one storage buffer, and take a `struct work` as push constants.
  */
 #ifndef PARTICLES_PIPELINES_H
 #define PARTICLES_PIPELINES_H

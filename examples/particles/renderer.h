@@ -1,4 +1,5 @@
-/* The example's GPU work: two compute passes and two render passes. Any failure ends the program.
+/*
+ * The example's GPU work: two compute passes and two render passes. Any failure ends the program.
  */
 #ifndef PARTICLES_RENDERER_H
 #define PARTICLES_RENDERER_H

@@ -33,7 +33,8 @@ void vkp_reporter_stop(vkp_reporter *reporter);
 /* A reading with all that the reports need, or NULL. */
 vkp_profile *vkp_reporter_read(const vkp_reporter *reporter, vkp_registry *registry);
 
-/* Writes the last reports, from one reading, so that they agree. Says why, if any is not written.
+/*
+ * Writes the last reports, from one reading, so that they agree. Says why, if any is not written.
  */
 bool vkp_reporter_write(const vkp_reporter *reporter, const vkp_profile *profile);
 

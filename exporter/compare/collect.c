@@ -162,7 +162,8 @@ static void collect_gpu(const collecting *state, double gpu_ns)
 
     vkp_observation total = observation_of_run(state, 0, 1);
     add_gpu_time(root, &total);
-    /* What was timed inside an untimed execution is in no outermost total, but has its self time.
+    /*
+     * What was timed inside an untimed execution is in no outermost total, but has its self time.
      */
     double scale = ratio(gpu_ns, total.mean.value);
     total.typical = vkp_estimate_scaled(total.typical, scale);

@@ -1,4 +1,5 @@
-/* What made a slow frame slow: the nodes whose self time in it most exceeds that in other frames.
+/*
+ * What made a slow frame slow: the nodes whose self time in it most exceeds that in other frames.
  */
 #ifndef VKP_EXPORTER_FORMATS_CAUSES_H
 #define VKP_EXPORTER_FORMATS_CAUSES_H

@@ -98,7 +98,8 @@ void vkp_json_end_array(vkp_json *json)
     close_bracket(json, ']');
 }
 
-void vkp_json_key(vkp_json *json, const char *text)
+/* A program's text as the key of the next value, which is then given NULL for its own. */
+static void write_text_key(vkp_json *json, const char *text)
 {
     vkp_json_string(json, NULL, text);
     vkp_buffer_add(json->out, ": ", 1 + json->pretty);
@@ -172,7 +173,7 @@ void vkp_json_identify_app(vkp_json *json, const vkp_app *app)
     vkp_json_string(json, "name", app->name);
     vkp_json_begin_object(json, "labels");
     for (uint32_t i = 0; i < app->label_count; i++) {
-        vkp_json_key(json, app->labels[i].name);
+        write_text_key(json, app->labels[i].name);
         vkp_json_string(json, NULL, app->labels[i].value);
     }
     vkp_json_end_object(json);

@@ -2,8 +2,8 @@
  * Writes JSON as it goes. jansson encodes every value, from three objects that are used over and
  * over, so no document is ever held as a tree.
  *
- * A key is NULL inside an array. Otherwise it is one of our own words, and is written as it is; a
- * program's text becomes a key through vkp_json_key. Text must be UTF-8, as every spelled name is.
+ * A key is NULL inside an array. Otherwise it is one of our own words, and is written as it is.
+ * Text must be UTF-8, as every spelled name is.
  */
 #ifndef VKP_EXPORTER_FORMATS_JSON_H
 #define VKP_EXPORTER_FORMATS_JSON_H
@@ -31,9 +31,6 @@ void vkp_json_begin_object(vkp_json *json, const char *key);
 void vkp_json_end_object(vkp_json *json);
 void vkp_json_begin_array(vkp_json *json, const char *key);
 void vkp_json_end_array(vkp_json *json);
-
-/* The key of the next value, which is then given NULL for its own. */
-void vkp_json_key(vkp_json *json, const char *text);
 
 void vkp_json_integer(vkp_json *json, const char *key, int64_t value);
 void vkp_json_count(vkp_json *json, const char *key, uint64_t value); /* at most 2^63 - 1 */

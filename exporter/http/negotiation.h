@@ -4,7 +4,8 @@
 
 #include "exporter/formats/formats.h"
 
-/* The client's favourite among `first` and the formats that share its path; failing any, `first`.
+/*
+ * The client's favourite among `first` and the formats that share its path; failing any, `first`.
  */
 const vkp_format *vkp_negotiate_format(const vkp_format *first, const char *accept);
 

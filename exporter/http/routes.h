@@ -28,7 +28,8 @@ typedef struct vkp_reply {
     vkp_buffer body;
     uint64_t series; /* not zero for a scrape */
 
-    /* If set, there is no answer yet: ask again with this, which is the caller's, after the wait.
+    /*
+     * If set, there is no answer yet: ask again with this, which is the caller's, after the wait.
      */
     vkp_profile *baseline;
     uint32_t wait_seconds;

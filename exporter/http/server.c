@@ -98,7 +98,8 @@ static bool start_daemon(vkp_server *server, unsigned timeout_seconds)
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
         {MHD_OPTION_END, 0, NULL},
     };
-    /* The thread inherits this mask, so it takes none of a program's signals, only its own faults.
+    /*
+     * The thread inherits this mask, so it takes none of a program's signals, only its own faults.
      */
     sigset_t blocked, before;
     sigfillset(&blocked);

@@ -9,8 +9,9 @@ const char *const vkp_rejection_names[VKP_REJECTION_COUNT] = {
 #undef X
 };
 
-vkp_node *vkp_derivation_add(const vkp_derivation *derivation, vkp_node *parent, const char *name,
-                             uint64_t value)
+/* Adds to the one value of `parent`'s child of this name, and returns that child or NULL. */
+static vkp_node *add(const vkp_derivation *derivation, vkp_node *parent, const char *name,
+                     uint64_t value)
 {
     vkp_node *node =
         parent ? vkp_tree_child(derivation->tree, parent, name, strlen(name), 0) : NULL;
@@ -31,7 +32,7 @@ void vkp_derive_oldest_pending(const vkp_derivation *derivation)
                 oldest_ns = MIN(oldest_ns, queue->values[0]);
         }
         if (is_in_use)
-            vkp_derivation_add(derivation, derivation->root, device->name, now_ns - oldest_ns);
+            add(derivation, derivation->root, device->name, now_ns - oldest_ns);
     }
 }
 
@@ -43,7 +44,7 @@ void vkp_derive_processes(const vkp_derivation *derivation)
 
 void vkp_derive_build(const vkp_derivation *derivation)
 {
-    vkp_derivation_add(derivation, derivation->root, VKP_VERSION, 1);
+    add(derivation, derivation->root, VKP_VERSION, 1);
 }
 
 void vkp_derive_exporter(const vkp_derivation *derivation)
@@ -57,8 +58,7 @@ void vkp_derive_exporter(const vkp_derivation *derivation)
 void vkp_derive_rejections(const vkp_derivation *derivation)
 {
     for (int i = 0; i < VKP_REJECTION_COUNT; i++)
-        vkp_derivation_add(derivation, derivation->root, vkp_rejection_names[i],
-                           derivation->profile->rejected[i]);
+        add(derivation, derivation->root, vkp_rejection_names[i], derivation->profile->rejected[i]);
 }
 
 void vkp_derive_limits(const vkp_derivation *derivation)
@@ -66,6 +66,6 @@ void vkp_derive_limits(const vkp_derivation *derivation)
     const vkp_health *health = derivation->health;
     if (!health)
         return;
-    vkp_derivation_add(derivation, derivation->root, "app", health->limited_in_apps);
-    vkp_derivation_add(derivation, derivation->root, "total", health->limited_in_total);
+    add(derivation, derivation->root, "app", health->limited_in_apps);
+    add(derivation, derivation->root, "total", health->limited_in_total);
 }

@@ -18,10 +18,6 @@ typedef struct vkp_derivation {
 
 typedef void vkp_derive_function(const vkp_derivation *derivation);
 
-/* Adds to the one value of `parent`'s child of this name, and returns that child or NULL. */
-vkp_node *vkp_derivation_add(const vkp_derivation *derivation, vkp_node *parent, const char *name,
-                             uint64_t value);
-
 vkp_derive_function vkp_derive_oldest_pending;
 vkp_derive_function vkp_derive_processes;
 vkp_derive_function vkp_derive_build;

@@ -1,4 +1,5 @@
-/* The files of the live page, which the build compiles in: those of page/, and the chart library.
+/*
+ * The files of the live page, which the build compiles in: those of page/, and the chart library.
  */
 #ifndef VKP_EXPORTER_WEB_FILES_H
 #define VKP_EXPORTER_WEB_FILES_H

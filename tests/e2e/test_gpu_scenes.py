@@ -108,10 +108,14 @@ def test_a_sleeping_program_is_idle_and_its_processor_time_is_seen_without_a_sub
 
         print(file=program.stdin, flush=True)
         eventually(lambda: bound().get("by") == "idle")
-        before_ns = bound()["cpu_ns"]
+        before_ns, idle_ns = bound()["cpu_ns"], bound()["elapsed_ns"]
         print(file=program.stdin, flush=True)
         eventually(lambda: bound()["cpu_ns"] >= before_ns + 0.2e9)
         assert server.metrics().sum("vkpulse_cpu_seconds_total") < cpu_ns(program) / 1e9
+        # Its lifetime, and so its app's expiry, counts from its end and not from its last sample.
+        program.kill()
+        program.wait()
+        assert bound()["elapsed_ns"] > idle_ns + 0.1e9
 
 
 @pytest.mark.parametrize("driver", DRIVERS)

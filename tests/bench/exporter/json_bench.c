@@ -1,4 +1,5 @@
-/* A profile of 10,000 sections as JSON: our writer, and jansson building and dumping a whole tree.
+/*
+ * A profile of 10,000 sections as JSON: our writer, and jansson building and dumping a whole tree.
  */
 #include "exporter/formats/formats.h"
 #include "tests/bench/bench.h"

@@ -114,7 +114,8 @@ static void idle(context *c)
     _exit(0);
 }
 
-/* Learns of completion in a way that collects nothing, and leaves at once with nothing destroyed.
+/*
+ * Learns of completion in a way that collects nothing, and leaves at once with nothing destroyed.
  */
 static void abrupt_exit(context *c)
 {

@@ -1,4 +1,5 @@
-/* Memory stays flat however long a program runs. The sanitisers' heaps do not say what they hold.
+/*
+ * Memory stays flat however long a program runs. The sanitisers' heaps do not say what they hold.
  */
 #include "tests/unit/gpu/program.h"
 

@@ -57,7 +57,8 @@ VkResult submit_chained(const void *chain, uint32_t count, const VkCommandBuffer
                                     (VkCommandBuffer[]){__VA_ARGS__}),                      \
                      VK_SUCCESS)
 
-/* A node by its path, in which `*` is any first child. NULL if none; it lasts until the next call.
+/*
+ * A node by its path, in which `*` is any first child. NULL if none; it lasts until the next call.
  */
 const vkp_node *node_at(vkp_family family, const char *path);
 uint64_t value_at(vkp_family family, const char *path, uint32_t index);

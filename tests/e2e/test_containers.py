@@ -16,8 +16,10 @@ from servers import CALLS, SCRIPTED, announced, prometheus, serve
 
 def contained(folder, mode, *command, namespaces="-n"):
     """Its own users, process ids, network, /run and /dev/shm, with `folder` as /run/vkpulse."""
+    # Only a remount of its own keeps flags such as nosuid, which a user namespace may not drop.
     script = f"""mount -t tmpfs none /run && mount -t tmpfs none /dev/shm && mkdir /run/vkpulse &&
-        mount --bind -o {mode} {shlex.quote(str(folder))} /run/vkpulse && exec "$@" """
+        mount --bind {shlex.quote(str(folder))} /run/vkpulse &&
+        mount -o remount,bind,{mode} /run/vkpulse && exec "$@" """
     return ["env", "-u", "VKPULSE_DIR", "unshare", "-rmip", *namespaces.split(), "--kill-child",
             "--mount-proc", "sh", "-c", script, "sh", *command]
 

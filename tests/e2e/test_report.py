@@ -246,8 +246,8 @@ def test_one_stall_in_ten_thousand_frames_is_found_and_blamed(tmp_path):
 
 def test_run_ends_with_a_summary_unless_it_is_quiet():
     said = run(*RUN, "--", PARTICLES, 3).stderr
-    assert re.match(r"vkpulse: particles: .* frames/s, (bound by (the [CG]PU|\w+)|mostly idle) \(",
-                    said)
+    assert re.match(r"vkpulse: particles: .* frames/s, "
+                    r"(bound by (the [CG]PU|presentation)|mostly idle) \(", said)
     assert "GPU sections on llvmpipe" in said and "scene/render pass" in said
     assert len(said.splitlines()) < 30
     assert run(*RUN, "--quiet", "--", PARTICLES, 3).stderr == ""

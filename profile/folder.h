@@ -49,6 +49,10 @@ typedef struct vkp_folder {
     char path[PATH_MAX]; /* of the folder that was used, or tried last */
 } vkp_folder;
 
+/* A warning's format, for the text of `system_error` and the path. */
+#define VKP_PASSED_OVER(what) \
+    "cannot use " VKP_SYSTEM_FOLDER ": %s; only this user's exporter will see " what ", in %s"
+
 /* Opens this user's subfolder of the first usable default, making it. False with errno set. */
 bool vkp_folder_open(vkp_folder *folder);
 

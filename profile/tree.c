@@ -69,11 +69,14 @@ vkp_node *vkp_tree_child(vkp_tree *tree, vkp_node *parent, const char *name, siz
     return node;
 }
 
+vkp_node *vkp_tree_find_counterpart(const vkp_tree *tree, const vkp_node *node)
+{
+    return node->parent ? find_by_key(tree, node->key) : (vkp_node *)&tree->roots[node->family];
+}
+
 vkp_node *vkp_tree_counterpart(vkp_tree *tree, const vkp_node *node)
 {
-    if (!node->parent)
-        return &tree->roots[node->family];
-    vkp_node *found = find_by_key(tree, node->key);
+    vkp_node *found = vkp_tree_find_counterpart(tree, node);
     vkp_node *parent = found ? NULL : vkp_tree_counterpart(tree, node->parent);
     return parent ? vkp_tree_child(tree, parent, node->name, node->name_length, node->first_seen_ns)
                   : found;

@@ -49,9 +49,10 @@ vkp_node *vkp_tree_find(const vkp_tree *tree, const vkp_node *parent, const char
 vkp_node *vkp_tree_child(vkp_tree *tree, vkp_node *parent, const char *name, size_t length,
                          uint64_t first_seen_ns);
 
-/*
- * The node that stands where `node` stands in another tree, made if need be. NULL without memory.
- */
+/* The node that stands where `node` stands in another tree, or NULL. */
+vkp_node *vkp_tree_find_counterpart(const vkp_tree *tree, const vkp_node *node);
+
+/* The same, made if need be. NULL without memory. */
 vkp_node *vkp_tree_counterpart(vkp_tree *tree, const vkp_node *node);
 
 /* These combine numbers with a node's own, values by the family's rule. The first blob stays. */

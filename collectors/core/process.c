@@ -124,9 +124,7 @@ static bool make_segment(vkp_segment *segment)
         VKP_WARN_ONCE("cannot use the segment folder %s: %m; no exporter will see this process",
                       folder.path);
     else if (folder.system_error)
-        VKP_WARN_ONCE("cannot use " VKP_SYSTEM_FOLDER ": %s; only this user's exporter will see "
-                      "this process, in %s",
-                      strerror(folder.system_error), folder.path);
+        VKP_WARN_ONCE(VKP_PASSED_OVER("this process"), strerror(folder.system_error), folder.path);
     if (opened)
         close(folder.descriptor);
     if (published && chores.app_folder >= 0)

@@ -24,8 +24,7 @@ void vkp_process_at_fork(void (*forget)(void));
 /* The segment, made if need be. NULL when vkpulse is off or has no memory. */
 vkp_segment *vkp_process_segment(void);
 
-/* Notes that the process still lives, in case it is killed before its next sample. Exit does too.
- */
+/* Notes that the process lives, in case it is killed before its next sample. Exit does too. */
 void vkp_process_show_life(void);
 
 /* This process's own numbers. NULL when out of memory, or when vkpulse is off. */

@@ -71,7 +71,7 @@ static bool collect_in_background(void)
 
 static bool lock_soon(pthread_mutex_t *lock)
 {
-    struct timespec limit = vkp_timespec_of(vkp_clock_ns(CLOCK_REALTIME) + VKP_SECOND_NS);
+    struct timespec limit = vkp_timespec_of(vkp_unix_ns() + VKP_SECOND_NS);
     return !pthread_mutex_timedlock(lock, &limit);
 }
 

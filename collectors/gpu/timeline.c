@@ -188,12 +188,16 @@ static void end(vkp_timeline *timeline, const vkp_gpu_event *event)
         vkp_count(VKP_REASON_UNMATCHED_END, 1);
 }
 
+static bool could_have_stamp(vkp_reason unknown)
+{
+    return unknown == VKP_NO_REASON || unknown == VKP_REASON_BUDGET;
+}
+
 /* The innermost section that could have been timed: the work that runs now counts as its own. */
 static vkp_account_id owner_of_work(const vkp_timeline *timeline)
 {
     const vkp_open_gpu_section *owner = &timeline->stack[timeline->depth];
-    while (owner > timeline->stack && owner->unknown_start != VKP_NO_REASON &&
-           owner->unknown_start != VKP_REASON_BUDGET)
+    while (owner > timeline->stack && !could_have_stamp(owner->unknown_start))
         owner--;
     return owner->account;
 }
@@ -221,7 +225,7 @@ static void end_stretch(vkp_timeline *timeline, uint64_t elapsed_ns)
 static void arrive(vkp_timeline *timeline, const vkp_moment *moment, uint64_t batch_start_ns)
 {
     timeline->unknown = moment->unknown;
-    if (moment->unknown == VKP_NO_REASON || moment->unknown == VKP_REASON_BUDGET)
+    if (could_have_stamp(moment->unknown))
         vkp_estimates_end_clump(&timeline->estimates);
     if (moment->unknown != VKP_NO_REASON)
         return;

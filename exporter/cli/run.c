@@ -102,9 +102,8 @@ static void begin_reading(run *state)
             !hold_folder(state))
             return;
     } else if (state->folder.system_error) {
-        vkp_complain("cannot use " VKP_SYSTEM_FOLDER ": %s; only this user's exporter will see "
-                     "this run, in %s",
-                     strerror(state->folder.system_error), state->folder.path);
+        vkp_complain(VKP_PASSED_OVER("this run"), strerror(state->folder.system_error),
+                     state->folder.path);
     }
     vkp_reader_guard_against_truncation();
     state->folder_paths[0] = state->folder_path;

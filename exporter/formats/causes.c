@@ -40,14 +40,6 @@ static void insert(vkp_causes *causes, struct vkp_cause cause)
     causes->count += causes->count < VKP_CAUSES_MAX;
 }
 
-static const vkp_node *find_in(const vkp_tree *tree, const vkp_node *node)
-{
-    if (!node->parent)
-        return &tree->roots[node->family];
-    const vkp_node *parent = find_in(tree, node->parent);
-    return parent ? vkp_tree_find(tree, parent, node->name, node->name_length) : NULL;
-}
-
 /*
  * Whether most of the faster frames that were kept go without a node. Its total then says nothing
  * of an ordinary frame: it may come from start-up, as that of compiles does.
@@ -57,7 +49,7 @@ static bool is_rare(const vkp_slow_frame *frame, const vkp_node *node)
     uint32_t with = 0, without = 0;
     const vkp_slow_frame *other = frame->next;
     for (int left = VKP_SLOW_FRAMES; other && left; other = other->next, left--) {
-        const vkp_node *same = find_in(other->tree, node);
+        const vkp_node *same = vkp_tree_find_counterpart(other->tree, node);
         if (same && same->timing && same->timing->calls)
             with++;
         else
@@ -83,8 +75,9 @@ static uint64_t usual_ns(const search *state, const vkp_node *node, const vkp_no
 static void consider(search *state, const vkp_node *node)
 {
     if ((double)self_ns(node) > state->least_excess_ns) {
-        struct vkp_cause cause = {node, self_ns(node),
-                                  usual_ns(state, node, find_in(state->tree, node))};
+        struct vkp_cause cause = {
+            node, self_ns(node),
+            usual_ns(state, node, vkp_tree_find_counterpart(state->tree, node))};
         if (excess_ns(&cause) > state->least_excess_ns)
             insert(&state->found, cause);
     }

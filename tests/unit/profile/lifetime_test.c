@@ -66,6 +66,13 @@ static vkp_profile *read_folder(vkp_read_options options)
     return vkp_read_folders(&folder, 1, &options);
 }
 
+static void assert_no_app(void)
+{
+    vkp_profile *profile = read_folder((vkp_read_options){0});
+    assert_null(profile->apps);
+    vkp_profile_destroy(profile);
+}
+
 static void dead_segments_are_folded_and_every_number_stays(void)
 {
     for (int i = 1; i <= 50; i++) {
@@ -265,9 +272,7 @@ static void an_app_expires_a_day_after_its_last_process(void)
     pass_ns(23 * HOUR);
     assert_int_equal(exported("outer").calls, 10);
     pass_ns(2 * HOUR);
-    vkp_profile *profile = read_folder((vkp_read_options){0});
-    assert_null(profile->apps);
-    vkp_profile_destroy(profile);
+    assert_no_app();
 
     run_processes(1);
     assert_int_equal(exported("outer").calls, 1);
@@ -303,9 +308,7 @@ static void one_users_part_of_an_app_stays_while_another_user_runs_it(void)
     assert_int_equal(exported("outer").calls, 5);
 
     pass_ns(25 * HOUR);
-    vkp_profile *profile = read_folder((vkp_read_options){0});
-    assert_null(profile->apps);
-    vkp_profile_destroy(profile);
+    assert_no_app();
 }
 
 static void a_running_process_keeps_its_app_however_idle(void)
@@ -337,9 +340,7 @@ static void an_app_that_ran_through_a_suspend_has_a_whole_day_after_its_end(void
     test_join(test_fork(work_after_a_weekend));
     assert_int_equal(exported("outer").calls, 2);
     pass_ns(25 * HOUR);
-    vkp_profile *profile = read_folder((vkp_read_options){0});
-    assert_null(profile->apps);
-    vkp_profile_destroy(profile);
+    assert_no_app();
 }
 
 static void a_process_that_ran_through_a_suspend_takes_no_earlier_names_room(void)

@@ -86,8 +86,7 @@ static bool locks_come_free(vkp_gpu_device *device)
         if (!comes_free(&queue->collect_lock))
             return false;
     }
-    return comes_free(&device->lock) && comes_free(&device->queries.lock) &&
-           comes_free(device->collector_lock);
+    return comes_free(device->collector_lock);
 }
 
 /*
@@ -187,6 +186,7 @@ void vkp_gpu_device_finish(vkp_gpu_device *device)
         vkp_gpu_queue_destroy(queue);
     }
     vkp_handles_finish(&device->samples, vkp_gpu_sample_release);
+    vkp_stock_finish(&device->sample_stock, NULL, NULL);
     vkp_resetters_finish(device);
     vkp_own_results_finish(device);
     vkp_queries_finish(device);

@@ -17,6 +17,7 @@
 #include "collectors/gpu/budget.h"
 #include "collectors/gpu/handles.h"
 #include "collectors/gpu/queries.h"
+#include "profile/vector.h"
 
 /* Stands where a reason may be given, and there is none. */
 #define VKP_NO_REASON VKP_REASON_COUNT
@@ -52,13 +53,18 @@ typedef enum vkp_command {
 
 extern const char *const vkp_command_names[VKP_COMMAND_COUNT];
 
+#define VKP_OWN_PAGES_MAX 8
+
 typedef struct vkp_gpu_family {
     VkQueueFlags flags;
     uint32_t stamp_bits;
     uint32_t queue_count; /* that the program asked for */
 
-    uint32_t lone_batches_due; /* these two serve own_results.h, and do change */
-    struct vkp_own_memory *own_memory;
+    /* These do change. A buffer or a command pool belongs to one family. */
+    vkp_stock resetters;
+    uint32_t lone_batches_due; /* these three serve own_results.h */
+    vkp_stock own_results;
+    struct vkp_result_page *own_pages[VKP_OWN_PAGES_MAX];
 } vkp_gpu_family;
 
 /*
@@ -90,12 +96,10 @@ typedef struct vkp_gpu_device {
     vkp_ref sections, pipelines, busy, pending, events;
     vkp_ref commands[VKP_COMMAND_COUNT];
     vkp_budget budget;
-    vkp_queries queries;
     vkp_handles samples; /* by the caller's id */
-
-    pthread_mutex_t lock; /* for the two lists, and each family's own_memory */
+    vkp_stock sample_stock;
     struct vkp_gpu_queue *queues;
-    struct vkp_resetter *spare_resetters;
+    vkp_queries queries[VKP_QUERY_KINDS];
 
     struct vkp_gpu_device *next; /* the lock of the list of devices guards these four */
     vkp_gpu_collector *collector;

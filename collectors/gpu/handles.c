@@ -50,16 +50,15 @@ static void *look_up(vkp_handles *handles, uint64_t handle)
     }
 }
 
+/* It misses an entry only if that has moved behind it, which the version then shows. */
 void *vkp_handles_get(vkp_handles *handles, uint64_t handle)
 {
-    uint64_t version = VKP_LOAD(handles->version);
-    void *object = look_up(handles, handle);
-    if (object || (!(version & 1) && VKP_LOAD(handles->version) == version))
-        return object;
-    pthread_mutex_lock(&handles->lock);
-    object = look_up(handles, handle);
-    pthread_mutex_unlock(&handles->lock);
-    return object;
+    for (;;) {
+        uint64_t version = VKP_LOAD(handles->version);
+        void *object = look_up(handles, handle);
+        if (object || VKP_LOAD(handles->version) == version)
+            return object;
+    }
 }
 
 static void store(struct entry *entry, struct entry value)
@@ -87,19 +86,12 @@ static bool make_room(vkp_handles *handles)
     return true;
 }
 
-static void next_version(vkp_handles *handles)
-{
-    VKP_STORE(handles->version, handles->version + 1);
-}
-
 bool vkp_handles_add(vkp_handles *handles, uint64_t handle, void *object)
 {
     pthread_mutex_lock(&handles->lock);
     bool added = object && !look_up(handles, handle) && make_room(handles);
     if (added) {
-        next_version(handles);
         store(find(handles->table, handle), (struct entry){handle, object});
-        next_version(handles);
         handles->count++;
     }
     pthread_mutex_unlock(&handles->lock);
@@ -107,11 +99,13 @@ bool vkp_handles_add(vkp_handles *handles, uint64_t handle, void *object)
 }
 
 /* Later entries move back into the hole, unless that would put them before their home. */
-static void close_hole(table *in, uint32_t hole)
+static void close_hole(vkp_handles *handles, uint32_t hole)
 {
+    table *in = handles->table;
     for (uint32_t i = (hole + 1) & in->mask; in->entries[i].object; i = (i + 1) & in->mask) {
         if (((i - home_of(in, in->entries[i].handle)) & in->mask) >= ((i - hole) & in->mask)) {
             store(&in->entries[hole], in->entries[i]);
+            VKP_STORE(handles->version, handles->version + 1); /* while it is in both places */
             hole = i;
         }
     }
@@ -124,9 +118,7 @@ void *vkp_handles_remove(vkp_handles *handles, uint64_t handle)
     void *object = look_up(handles, handle);
     if (object) {
         table *in = handles->table;
-        next_version(handles);
-        close_hole(in, (uint32_t)(find(in, handle) - in->entries));
-        next_version(handles);
+        close_hole(handles, (uint32_t)(find(in, handle) - in->entries));
         handles->count--;
     }
     pthread_mutex_unlock(&handles->lock);
@@ -136,7 +128,6 @@ void *vkp_handles_remove(vkp_handles *handles, uint64_t handle)
 void vkp_handles_after_fork(vkp_handles *handles)
 {
     pthread_mutex_init(&handles->lock, NULL);
-    handles->version += handles->version & 1;
 }
 
 void vkp_handles_finish(vkp_handles *handles, void (*release)(void *object))

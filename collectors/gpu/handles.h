@@ -1,6 +1,6 @@
 /*
- * A map from Vulkan's handles to our objects, for any thread. A look-up takes no lock unless it
- * misses during a change, so threads that record commands do not meet. A zeroed map is empty.
+ * A map from Vulkan's handles to our objects, for any thread. A look-up takes no lock and waits for
+ * no other thread, so threads that record commands do not meet. A zeroed map is empty.
  */
 #ifndef VKP_COLLECTORS_GPU_HANDLES_H
 #define VKP_COLLECTORS_GPU_HANDLES_H
@@ -11,7 +11,7 @@
 
 typedef struct vkp_handles {
     struct vkp_handle_table *table;
-    uint64_t version; /* odd during a change */
+    uint64_t version; /* how many entries have moved */
     uint32_t count;
     pthread_mutex_t lock;
 } vkp_handles;

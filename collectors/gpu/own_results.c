@@ -3,11 +3,8 @@
 /* How many batches of one command buffer must follow a longer one, before primaries try again. */
 #define LONE_BATCHES 64
 
-/* One for each family, since a buffer belongs to one. The device's lock guards it. */
-typedef struct vkp_own_memory {
-    vkp_result_memory pages;
-    vkp_own_results *spares;
-} vkp_own_memory;
+/* A primary that finds every page full leaves the copy to the batch. */
+#define PAGE_PLACES 512
 
 bool vkp_own_results_suit(const vkp_recording *recording, uint32_t family)
 {
@@ -28,18 +25,31 @@ bool vkp_own_results_open(vkp_recording *recording, VkCommandBuffer commands)
     return first.pool;
 }
 
-static vkp_own_results *borrow(vkp_gpu_device *device, vkp_own_memory *memory)
+/* Of two threads that make the same page, the slower destroys its own. */
+static const vkp_result_page *page_at(vkp_gpu_device *device, vkp_result_page **place)
 {
-    vkp_own_results *own = memory->spares;
-    if (own) {
-        memory->spares = own->next;
-    } else if ((own = calloc(1, sizeof *own))) {
-        own->memory = memory;
-        if (!vkp_results_prepare(&own->results, VKP_CHUNK_QUERIES, &memory->pages, device)) {
-            free(own);
-            return NULL;
-        }
+    vkp_result_page *known = VKP_LOAD(*place), *made;
+    if (!known && (made = vkp_result_page_create(device, PAGE_PLACES * VKP_CHUNK_QUERIES)) &&
+        !VKP_REPLACE(*place, known, made))
+        vkp_result_page_destroy(made, device);
+    return VKP_LOAD(*place);
+}
+
+static vkp_own_results *borrow(vkp_gpu_device *device, vkp_gpu_family *family)
+{
+    vkp_own_results *own =
+        vkp_stock_take(&family->own_results, sizeof *own, VKP_OWN_PAGES_MAX * PAGE_PLACES);
+    if (!own)
+        return NULL;
+    uint32_t number = own->stocked.number;
+    const vkp_result_page *page = page_at(device, &family->own_pages[number / PAGE_PLACES]);
+    own->stock = &family->own_results;
+    if (!page) {
+        vkp_own_results_return(own);
+        return NULL;
     }
+    own->results =
+        vkp_result_page_part(page, number % PAGE_PLACES * VKP_CHUNK_QUERIES, VKP_CHUNK_QUERIES);
     return own;
 }
 
@@ -53,13 +63,8 @@ void vkp_own_results_close(vkp_recording *recording, VkCommandBuffer commands, u
     recording->starts_itself = true;
     if (simultaneous)
         return;
-    if (!recording->own) {
-        pthread_mutex_lock(&device->lock);
-        vkp_own_memory **memory = &device->families.at[family].own_memory;
-        if (*memory || (*memory = calloc(1, sizeof **memory)))
-            recording->own = borrow(device, *memory);
-        pthread_mutex_unlock(&device->lock);
-    }
+    if (!recording->own)
+        recording->own = borrow(device, &device->families.at[family]);
     if (!recording->own)
         return;
     vkp_results_copy(&recording->own->results, recording, commands, 0, recording->ranges.count);
@@ -99,23 +104,16 @@ vkp_results *vkp_own_results_claim(vkp_gpu_device *device, uint32_t family,
     return lone && lone->times_itself && !VKP_LOAD(lone->own_is_stale) ? &lone->own->results : NULL;
 }
 
-void vkp_own_results_return(vkp_gpu_device *device, vkp_own_results *own)
+void vkp_own_results_return(vkp_own_results *own)
 {
-    pthread_mutex_lock(&device->lock);
-    own->next = own->memory->spares;
-    own->memory->spares = own;
-    pthread_mutex_unlock(&device->lock);
+    vkp_stock_return(own->stock, own);
 }
 
 void vkp_own_results_finish(vkp_gpu_device *device)
 {
     VKP_FOR_EACH (family, device->families) {
-        vkp_own_memory *memory = family->own_memory;
-        if (!memory)
-            continue;
-        for (vkp_own_results *own; (own = memory->spares); free(own))
-            memory->spares = own->next;
-        vkp_result_memory_finish(&memory->pages, device);
-        free(memory);
+        vkp_stock_finish(&family->own_results, NULL, NULL);
+        for (int i = 0; i < VKP_OWN_PAGES_MAX; i++)
+            vkp_result_page_destroy(family->own_pages[i], device);
     }
 }

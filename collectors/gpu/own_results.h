@@ -14,8 +14,8 @@
 #include "collectors/gpu/results.h"
 
 typedef struct vkp_own_results {
-    struct vkp_own_results *next;
-    struct vkp_own_memory *memory;
+    vkp_stocked stocked;
+    vkp_stock *stock;
     vkp_results results;
 } vkp_own_results;
 
@@ -35,7 +35,7 @@ vkp_results *vkp_own_results_claim(vkp_gpu_device *device, uint32_t family,
                                    vkp_recording *const *recordings, uint32_t count);
 
 /* It does not call Vulkan. */
-void vkp_own_results_return(vkp_gpu_device *device, vkp_own_results *own);
+void vkp_own_results_return(vkp_own_results *own);
 void vkp_own_results_finish(vkp_gpu_device *device);
 
 #endif

@@ -2,10 +2,7 @@
 
 #include "collectors/gpu/device.h"
 
-enum {
-    POOL_CHUNKS = 64,
-    POOLS_MAX = 512
-};
+#define POOL_CHUNKS 64
 
 static const VkQueryPipelineStatisticFlags statistics[VKP_QUERY_KINDS] = {
     [VKP_QUERY_GRAPHICS] = VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT |
@@ -16,55 +13,47 @@ static const VkQueryPipelineStatisticFlags statistics[VKP_QUERY_KINDS] = {
     [VKP_QUERY_COMPUTE] = VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT,
 };
 
-/* The caller holds the lock. */
-static void add_pool(vkp_gpu_device *device, vkp_query_kind kind)
+/* Of two threads that make the same pool, the slower destroys its own. */
+static VkQueryPool pool_at(vkp_gpu_device *device, vkp_query_kind kind, uint32_t index)
 {
-    vkp_queries *queries = &device->queries;
+    VkQueryPool *place = &device->queries[kind].pools[index], known = VKP_LOAD(*place), made;
     VkQueryPoolCreateInfo info = {
         VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
         .queryType = statistics[kind] ? VK_QUERY_TYPE_PIPELINE_STATISTICS : VK_QUERY_TYPE_TIMESTAMP,
         .queryCount = POOL_CHUNKS * VKP_CHUNK_QUERIES, .pipelineStatistics = statistics[kind]};
-    VkQueryPool pool;
-    /* There is room for every chunk, so returning one cannot fail. */
-    if (queries->pools.count == POOLS_MAX || !VKP_RESERVE(queries->pools, 1) ||
-        !VKP_RESERVE(queries->free_chunks[kind], (queries->pools.count + 1) * POOL_CHUNKS) ||
-        device->vk.CreateQueryPool(device->handle, &info, NULL, &pool) != VK_SUCCESS)
-        return;
-    queries->pools.at[queries->pools.count++] = pool;
-    for (uint32_t i = POOL_CHUNKS; i--;)
-        (void)VKP_PUSH(queries->free_chunks[kind], (vkp_query){pool, i * VKP_CHUNK_QUERIES});
+    if (!known && device->vk.CreateQueryPool(device->handle, &info, NULL, &made) == VK_SUCCESS &&
+        !VKP_REPLACE(*place, known, made))
+        device->vk.DestroyQueryPool(device->handle, made, NULL);
+    return VKP_LOAD(*place);
 }
 
-vkp_query vkp_queries_borrow(vkp_gpu_device *device, vkp_query_kind kind)
+vkp_chunk *vkp_queries_borrow(vkp_gpu_device *device, vkp_query_kind kind)
 {
-    typeof(&device->queries.free_chunks[0]) chunks = &device->queries.free_chunks[kind];
-    pthread_mutex_lock(&device->queries.lock);
-    if (!chunks->count)
-        add_pool(device, kind);
-    vkp_query chunk = chunks->count ? chunks->at[--chunks->count] : (vkp_query){0};
-    pthread_mutex_unlock(&device->queries.lock);
-    if (!chunk.pool)
-        VKP_WARN_ONCE("there is no room for more queries; some GPU sections are not timed");
-    return chunk;
+    vkp_chunk *chunk = vkp_stock_take(&device->queries[kind].chunks, sizeof *chunk,
+                                      VKP_QUERY_POOLS_MAX * POOL_CHUNKS);
+    if (chunk) {
+        uint32_t number = chunk->stocked.number;
+        chunk->first = (vkp_query){pool_at(device, kind, number / POOL_CHUNKS),
+                                   number % POOL_CHUNKS * VKP_CHUNK_QUERIES};
+        if (chunk->first.pool)
+            return chunk;
+        vkp_queries_return(device, kind, chunk);
+    }
+    VKP_WARN_ONCE("there is no room for more queries; some GPU sections are not timed");
+    return NULL;
 }
 
-void vkp_queries_return(vkp_gpu_device *device, vkp_query_kind kind, const vkp_query *chunks,
-                        uint32_t count)
+void vkp_queries_return(vkp_gpu_device *device, vkp_query_kind kind, vkp_chunk *chunk)
 {
-    if (!count)
-        return;
-    pthread_mutex_lock(&device->queries.lock);
-    /* Backwards, so that they are lent in their old order, and neighbours are copied as one. */
-    while (count--)
-        (void)VKP_PUSH(device->queries.free_chunks[kind], chunks[count]);
-    pthread_mutex_unlock(&device->queries.lock);
+    vkp_stock_return(&device->queries[kind].chunks, chunk);
 }
 
 void vkp_queries_finish(vkp_gpu_device *device)
 {
-    VKP_FOR_EACH (pool, device->queries.pools)
-        device->vk.DestroyQueryPool(device->handle, *pool, NULL);
-    free(device->queries.pools.at);
-    for (int kind = 0; kind < VKP_QUERY_KINDS; kind++)
-        free(device->queries.free_chunks[kind].at);
+    for (int kind = 0; kind < VKP_QUERY_KINDS; kind++) {
+        vkp_queries *queries = &device->queries[kind];
+        for (uint32_t i = 0; i * POOL_CHUNKS < queries->chunks.made; i++)
+            device->vk.DestroyQueryPool(device->handle, queries->pools[i], NULL);
+        vkp_stock_finish(&queries->chunks, NULL, NULL);
+    }
 }

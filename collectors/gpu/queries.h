@@ -1,16 +1,15 @@
 /*
  * A device's queries, lent in small chunks. Pools are made as needed, up to a limit, and last as
- * long as the device. Any thread may call these functions.
+ * long as the device. Any thread may call these functions, which take no lock.
  */
 #ifndef VKP_COLLECTORS_GPU_QUERIES_H
 #define VKP_COLLECTORS_GPU_QUERIES_H
 
 #include "collectors/gpu/functions.h"
-#include "profile/vector.h"
-
-#include <pthread.h>
+#include "collectors/gpu/stock.h"
 
 #define VKP_CHUNK_QUERIES 16
+#define VKP_QUERY_POOLS_MAX 512
 
 /* A queue without graphics may not count what only graphics does (00804), hence two kinds. */
 typedef enum vkp_query_kind {
@@ -31,20 +30,24 @@ typedef struct vkp_query {
     uint32_t index;
 } vkp_query;
 
+typedef struct vkp_chunk {
+    vkp_stocked stocked;
+    vkp_query first;
+} vkp_chunk;
+
+/* Those of one kind. A chunk's number says where in the pools it is. */
 typedef struct vkp_queries {
-    pthread_mutex_t lock;
-    VKP_VECTOR(VkQueryPool) pools;
-    VKP_VECTOR(vkp_query) free_chunks[VKP_QUERY_KINDS];
+    vkp_stock chunks;
+    VkQueryPool pools[VKP_QUERY_POOLS_MAX];
 } vkp_queries;
 
 struct vkp_gpu_device;
 
-/* The first query of a chunk, or none. */
-vkp_query vkp_queries_borrow(struct vkp_gpu_device *device, vkp_query_kind kind);
+/* NULL if there is no room. */
+vkp_chunk *vkp_queries_borrow(struct vkp_gpu_device *device, vkp_query_kind kind);
 
 /* It does not call Vulkan. */
-void vkp_queries_return(struct vkp_gpu_device *device, vkp_query_kind kind, const vkp_query *chunks,
-                        uint32_t count);
+void vkp_queries_return(struct vkp_gpu_device *device, vkp_query_kind kind, vkp_chunk *chunk);
 
 void vkp_queries_finish(struct vkp_gpu_device *device);
 

@@ -47,10 +47,8 @@ vkp_gpu_queue *vkp_gpu_queue_create(vkp_gpu_device *device, VkQueue handle, uint
     vkp_timeline_init(&queue->timeline, device, vkp_ref_child(device->busy, label),
                       family < device->families.count ? device->families.at[family].stamp_bits : 0);
 
-    pthread_mutex_lock(&device->lock);
     queue->next = device->queues;
     VKP_STORE(device->queues, queue);
-    pthread_mutex_unlock(&device->lock);
     return queue;
 }
 

@@ -55,7 +55,7 @@ typedef struct vkp_gpu_queue {
     vkp_timeline timeline;
 } vkp_gpu_queue;
 
-/* It lasts as long as the device. NULL when out of memory. */
+/* It lasts as long as the device, whose queues are made one at a time. NULL when out of memory. */
 vkp_gpu_queue *vkp_gpu_queue_create(vkp_gpu_device *device, VkQueue handle, uint32_t family,
                                     uint32_t index);
 void vkp_gpu_queue_destroy(vkp_gpu_queue *queue);

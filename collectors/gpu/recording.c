@@ -39,7 +39,7 @@ void vkp_recording_clear(vkp_recording *recording)
     if (recording->holds_references)
         drop_references(recording);
     if (recording->resetter)
-        vkp_resetter_return(recording->device, recording->resetter);
+        vkp_resetter_return(recording->resetter);
 
     vkp_recording cleared = {.device = recording->device,
                              .references = 1,
@@ -50,10 +50,9 @@ void vkp_recording_clear(vkp_recording *recording)
     for (int kind = 0; kind < VKP_QUERY_KINDS; kind++) {
         uint32_t kept = (recording->used_queries[kind] + VKP_CHUNK_QUERIES - 1) / VKP_CHUNK_QUERIES;
         cleared.chunks[kind] = recording->chunks[kind];
-        if (cleared.chunks[kind].count > kept)
-            vkp_queries_return(recording->device, kind, &cleared.chunks[kind].at[kept],
-                               cleared.chunks[kind].count - kept);
-        cleared.chunks[kind].count = kept;
+        /* Backwards, so that they are lent in their old order, and neighbours are copied as one. */
+        for (uint32_t *count = &cleared.chunks[kind].count; *count > kept;)
+            vkp_queries_return(recording->device, kind, cleared.chunks[kind].at[--*count]);
     }
     *recording = cleared;
 }
@@ -65,7 +64,7 @@ void vkp_recording_release(vkp_recording *recording)
     memset(recording->used_queries, 0, sizeof recording->used_queries);
     vkp_recording_clear(recording);
     if (recording->own)
-        vkp_own_results_return(recording->device, recording->own);
+        vkp_own_results_return(recording->own);
     for (int kind = 0; kind < VKP_QUERY_KINDS; kind++)
         free(recording->chunks[kind].at);
     free(recording->events.at);
@@ -153,14 +152,13 @@ vkp_query vkp_recording_next_query(vkp_recording *recording, vkp_query_kind kind
     uint32_t used = recording->used_queries[kind];
     typeof(&recording->chunks[0]) chunks = &recording->chunks[kind];
     if (used / VKP_CHUNK_QUERIES == chunks->count) {
-        vkp_query chunk = {0};
-        if (VKP_RESERVE(*chunks, 1))
-            chunk = vkp_queries_borrow(recording->device, kind);
-        if (!chunk.pool)
-            return chunk;
+        vkp_chunk *chunk =
+            VKP_RESERVE(*chunks, 1) ? vkp_queries_borrow(recording->device, kind) : NULL;
+        if (!chunk)
+            return (vkp_query){0};
         chunks->at[chunks->count++] = chunk;
     }
-    vkp_query query = chunks->at[used / VKP_CHUNK_QUERIES];
+    vkp_query query = chunks->at[used / VKP_CHUNK_QUERIES]->first;
     query.index += used % VKP_CHUNK_QUERIES;
     return query;
 }

@@ -91,7 +91,7 @@ typedef struct vkp_recording {
     bool needs_first_stamp;
     bool pieces_were_submitted; /* those of samples */
 
-    VKP_VECTOR(vkp_query) chunks[VKP_QUERY_KINDS];
+    VKP_VECTOR(vkp_chunk *) chunks[VKP_QUERY_KINDS];
     uint32_t used_queries[VKP_QUERY_KINDS];
     uint64_t last_segment; /* the part of a batch in which its queries were last written */
     struct vkp_resetter *resetter;

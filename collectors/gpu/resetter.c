@@ -1,8 +1,8 @@
 #include "collectors/gpu/resetter.h"
 
 typedef struct vkp_resetter {
-    struct vkp_resetter *next;
-    uint32_t family;
+    vkp_stocked stocked;
+    vkp_stock *stock;
     VkCommandPool pool; /* its own, since recordings pass between queues and threads */
     VkCommandBuffer commands;
 } vkp_resetter;
@@ -46,19 +46,12 @@ void vkp_gpu_reset_ranges(const vkp_recording *recording, VkCommandBuffer comman
 
 static vkp_resetter *borrow(vkp_gpu_device *device, uint32_t family)
 {
-    pthread_mutex_lock(&device->lock);
-    vkp_resetter **link = &device->spare_resetters;
-    while (*link && (*link)->family != family)
-        link = &(*link)->next;
-    vkp_resetter *resetter = *link;
-    if (resetter)
-        *link = resetter->next;
-    pthread_mutex_unlock(&device->lock);
-
-    if (!resetter && (resetter = calloc(1, sizeof *resetter)))
-        resetter->family = family;
-    if (resetter && !resetter->commands)
+    vkp_stock *stock = &device->families.at[family].resetters;
+    vkp_resetter *resetter = vkp_stock_take(stock, sizeof *resetter, UINT32_MAX);
+    if (resetter && !resetter->commands) {
+        resetter->stock = stock;
         resetter->commands = vkp_gpu_allocate_commands(device, family, &resetter->pool);
+    }
     return resetter;
 }
 
@@ -76,24 +69,24 @@ VkCommandBuffer vkp_resetter_of(vkp_recording *recording, uint32_t family)
         if (device->vk.EndCommandBuffer(resetter->commands) == VK_SUCCESS)
             return (recording->resetter = resetter)->commands;
     }
-    vkp_resetter_return(device, resetter);
+    vkp_resetter_return(resetter);
     return VK_NULL_HANDLE;
 }
 
-void vkp_resetter_return(vkp_gpu_device *device, vkp_resetter *resetter)
+void vkp_resetter_return(vkp_resetter *resetter)
 {
-    pthread_mutex_lock(&device->lock);
-    resetter->next = device->spare_resetters;
-    device->spare_resetters = resetter;
-    pthread_mutex_unlock(&device->lock);
+    vkp_stock_return(resetter->stock, resetter);
+}
+
+static void finish(void *object, void *user)
+{
+    const vkp_resetter *resetter = object;
+    const vkp_gpu_device *device = user;
+    device->vk.DestroyCommandPool(device->handle, resetter->pool, NULL);
 }
 
 void vkp_resetters_finish(vkp_gpu_device *device)
 {
-    while (device->spare_resetters) {
-        vkp_resetter *resetter = device->spare_resetters;
-        device->spare_resetters = resetter->next;
-        device->vk.DestroyCommandPool(device->handle, resetter->pool, NULL);
-        free(resetter);
-    }
+    VKP_FOR_EACH (family, device->families)
+        vkp_stock_finish(&family->resetters, finish, device);
 }

@@ -12,7 +12,7 @@
 VkCommandBuffer vkp_resetter_of(vkp_recording *recording, uint32_t family);
 
 /* It does not call Vulkan. */
-void vkp_resetter_return(vkp_gpu_device *device, struct vkp_resetter *resetter);
+void vkp_resetter_return(struct vkp_resetter *resetter);
 void vkp_resetters_finish(vkp_gpu_device *device);
 
 /* What all our command buffers share. The pool is made with its first buffer. */

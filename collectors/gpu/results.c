@@ -30,7 +30,7 @@ static uint32_t memory_type(const vkp_gpu_device *device, uint32_t allowed)
     return found;
 }
 
-static void *map_page(vkp_gpu_device *device, struct vkp_result_page *page, uint32_t words)
+static void *map_page(vkp_gpu_device *device, vkp_result_page *page, uint32_t words)
 {
     const vkp_gpu_functions *vk = &device->vk;
     VkBufferCreateInfo buffer_info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
@@ -39,7 +39,7 @@ static void *map_page(vkp_gpu_device *device, struct vkp_result_page *page, uint
     VkBuffer buffer;
     if (vk->CreateBuffer(device->handle, &buffer_info, NULL, &buffer))
         return NULL;
-    page->buffer = buffer;
+    page->whole.buffer = buffer;
     VkMemoryRequirements needs;
     vk->GetBufferMemoryRequirements(device->handle, buffer, &needs);
     VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size,
@@ -56,10 +56,29 @@ static void *map_page(vkp_gpu_device *device, struct vkp_result_page *page, uint
     return mapped;
 }
 
-static void destroy_page(vkp_gpu_device *device, const struct vkp_result_page *page)
+vkp_result_page *vkp_result_page_create(vkp_gpu_device *device, uint32_t words)
 {
-    device->vk.DestroyBuffer(device->handle, page->buffer, NULL);
+    vkp_result_page *page = calloc(1, sizeof *page);
+    if (page && (page->whole.words = map_page(device, page, words))) {
+        page->whole.capacity = words;
+        return page;
+    }
+    vkp_result_page_destroy(page, device);
+    return NULL;
+}
+
+void vkp_result_page_destroy(vkp_result_page *page, vkp_gpu_device *device)
+{
+    if (!page)
+        return;
+    device->vk.DestroyBuffer(device->handle, page->whole.buffer, NULL);
     device->vk.FreeMemory(device->handle, page->memory, NULL);
+    free(page);
+}
+
+vkp_results vkp_result_page_part(const vkp_result_page *page, uint32_t first, uint32_t count)
+{
+    return (vkp_results){page->whole.buffer, page->whole.words + first, first, count};
 }
 
 /* Each is as large as all before it, since a device allows only so many allocations. */
@@ -68,14 +87,11 @@ static bool add_page(vkp_result_memory *memory, vkp_gpu_device *device, uint32_t
     uint32_t words = MAX(MAX(least_words, FIRST_PAGE_WORDS), memory->total_words);
     if (memory->total_words + words > TOTAL_WORDS_MAX || !VKP_RESERVE(memory->pages, 1))
         return false;
-    struct vkp_result_page page = {0};
-    void *mapped = map_page(device, &page, words);
-    if (!mapped) {
-        destroy_page(device, &page);
+    vkp_result_page *page = vkp_result_page_create(device, words);
+    if (!page)
         return false;
-    }
     memory->pages.at[memory->pages.count++] = page;
-    memory->unused = (vkp_results){page.buffer, mapped, 0, words};
+    memory->unused_words = words;
     memory->total_words += words;
     return true;
 }
@@ -87,13 +103,11 @@ static bool grow(vkp_results *results, uint32_t count, vkp_result_memory *memory
     uint32_t words = LEAST_WORDS;
     while (words < count && words <= TOTAL_WORDS_MAX)
         words *= 2;
-    vkp_results *unused = &memory->unused;
-    if (unused->capacity < words && !add_page(memory, device, words))
+    if (memory->unused_words < words && !add_page(memory, device, words))
         return false;
-    *results = (vkp_results){unused->buffer, unused->words, unused->first_word, words};
-    unused->words += words;
-    unused->first_word += words;
-    unused->capacity -= words;
+    const vkp_result_page *page = memory->pages.at[memory->pages.count - 1];
+    *results = vkp_result_page_part(page, page->whole.capacity - memory->unused_words, words);
+    memory->unused_words -= words;
     return true;
 }
 
@@ -154,6 +168,6 @@ bool vkp_results_have_arrived(const vkp_results *results, uint32_t count, bool f
 void vkp_result_memory_finish(vkp_result_memory *memory, vkp_gpu_device *device)
 {
     VKP_FOR_EACH (page, memory->pages)
-        destroy_page(device, page);
+        vkp_result_page_destroy(*page, device);
     free(memory->pages.at);
 }

@@ -17,13 +17,22 @@ typedef struct vkp_results {
     uint32_t capacity;
 } vkp_results;
 
+typedef struct vkp_result_page {
+    VkDeviceMemory memory;
+    vkp_results whole;
+} vkp_result_page;
+
+/* NULL without memory. */
+vkp_result_page *vkp_result_page_create(vkp_gpu_device *device, uint32_t words);
+void vkp_result_page_destroy(vkp_result_page *page, vkp_gpu_device *device);
+
+/* Some of a page's words. */
+vkp_results vkp_result_page_part(const vkp_result_page *page, uint32_t first, uint32_t count);
+
+/* A queue's pages. */
 typedef struct vkp_result_memory {
-    VKP_VECTOR(struct vkp_result_page {
-        VkBuffer buffer;
-        VkDeviceMemory memory;
-    })
-    pages;
-    vkp_results unused;
+    VKP_VECTOR(vkp_result_page *) pages;
+    uint32_t unused_words; /* at the end of the last */
     uint32_t total_words;
 } vkp_result_memory;
 

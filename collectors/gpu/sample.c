@@ -1,15 +1,43 @@
 #include "collectors/gpu/sample.h"
 
-vkp_gpu_sample *vkp_gpu_sample_create(const char *name)
+vkp_gpu_sample *vkp_gpu_sample_create(vkp_gpu_device *device, const char *name)
 {
     vkp_gpu_name given = vkp_gpu_name_of(name);
-    size_t bytes = strlen(given.text) + 1;
-    vkp_gpu_sample *sample = calloc(1, sizeof *sample + bytes);
-    if (!sample)
+    char *text = strdup(given.text);
+    vkp_gpu_sample *sample =
+        text ? vkp_stock_take(&device->sample_stock, sizeof *sample, UINT32_MAX) : NULL;
+    if (!sample) {
+        free(text);
         return NULL;
-    sample->name = (vkp_gpu_name){given.hash, memcpy(sample->text, given.text, bytes)};
-    sample->references = 1;
+    }
+    /* Other threads may be reading what comes before. */
+    size_t kept = offsetof(vkp_gpu_sample, stock);
+    memset((char *)sample + kept, 0, sizeof *sample - kept);
+    sample->stock = &device->sample_stock;
+    sample->name = (vkp_gpu_name){given.hash, text};
+    VKP_STORE(sample->references, 1);
     return sample;
+}
+
+static bool hold_unless_spare(vkp_gpu_sample *sample)
+{
+    uint32_t references = VKP_LOAD(sample->references);
+    while (references && !VKP_REPLACE(sample->references, references, references + 1))
+        continue;
+    return references;
+}
+
+/* Before it is held it may be destroyed, and made again with another id. */
+vkp_gpu_sample *vkp_gpu_sample_find(vkp_gpu_device *device, uint64_t id)
+{
+    for (vkp_gpu_sample *sample; (sample = vkp_handles_get(&device->samples, id));) {
+        if (!hold_unless_spare(sample))
+            continue;
+        if (vkp_handles_get(&device->samples, id) == sample)
+            return sample;
+        vkp_gpu_sample_release(sample);
+    }
+    return NULL;
 }
 
 /* Executions that lack a piece will stay so. The caller holds the lock, or the last reference. */
@@ -28,7 +56,8 @@ void vkp_gpu_sample_release(void *released)
         return;
     invalidate(sample);
     free(sample->piece_runs.at);
-    free(sample);
+    free((char *)sample->name.text);
+    vkp_stock_return(sample->stock, sample);
 }
 
 /* The caller holds the lock. */

@@ -12,9 +12,11 @@
 #include <vkpulse/vulkan.h>
 
 typedef struct vkp_gpu_sample {
-    vkp_gpu_name name;
-    uint32_t references;
+    vkp_stocked stocked;
+    uint32_t references; /* zero while it is spare */
 
+    vkp_stock *stock;
+    vkp_gpu_name name; /* it owns the text */
     pthread_mutex_t lock;
     vkp_sample_info info;
     bool is_paused;
@@ -26,11 +28,13 @@ typedef struct vkp_gpu_sample {
         vkp_execution execution;
         uint32_t pieces;
     } sums[VKP_SAMPLE_RESULTS_MAX];
-    char text[];
 } vkp_gpu_sample;
 
 /* With one reference. NULL when out of memory. */
-vkp_gpu_sample *vkp_gpu_sample_create(const char *name);
+vkp_gpu_sample *vkp_gpu_sample_create(vkp_gpu_device *device, const char *name);
+
+/* With one more reference, since another thread may destroy it. NULL if no sample has the id. */
+vkp_gpu_sample *vkp_gpu_sample_find(vkp_gpu_device *device, uint64_t id);
 void vkp_gpu_sample_release(void *sample);
 
 /* Opens the first piece, or the next of a paused sample. */

@@ -3,8 +3,6 @@
 #include "collectors/layer/chain.h"
 #include "collectors/layer/objects.h"
 
-#include <sys/param.h>
-
 typedef struct command_pool {
     vkp_recorder_setup setup;
     vkp_commands *first;
@@ -13,31 +11,12 @@ typedef struct command_pool {
 static vkp_commands no_commands;
 __thread vkp_commands *vkp_recent_commands = &no_commands;
 
-static struct {
-    pthread_mutex_t lock;
-    vkp_commands *first;
-} spares;
-
+static vkp_stock stock;
 static pthread_key_t stand_in_key;
-
-static void start_afresh(void)
-{
-    spares = (typeof(spares)){.lock = PTHREAD_MUTEX_INITIALIZER};
-}
 
 __attribute__((constructor(101))) static void on_load(void)
 {
-    start_afresh();
-    vkp_process_at_fork(start_afresh);
     pthread_key_create(&stand_in_key, free);
-}
-
-/* On cache lines of its own: every draw writes to it, and its neighbour may be another thread's. */
-static vkp_commands *allocate(void)
-{
-    void *commands;
-    size_t bytes = roundup(sizeof(vkp_commands), 128);
-    return posix_memalign(&commands, 128, bytes) ? NULL : memset(commands, 0, bytes);
 }
 
 /* It is too large for the static thread storage that a library may have. */
@@ -45,7 +24,7 @@ static vkp_commands *stand_in(vkp_device *device)
 {
     static vkp_commands without_memory;
     vkp_commands *commands = pthread_getspecific(stand_in_key);
-    if (!commands && (commands = allocate()))
+    if (!commands && (commands = calloc(1, sizeof *commands)))
         pthread_setspecific(stand_in_key, commands);
     commands = commands ? commands : &without_memory;
     commands->device = device;
@@ -71,10 +50,7 @@ static void forget(vkp_commands *commands)
     if ((*commands->link = commands->next))
         commands->next->link = commands->link;
     vkp_recorder_finish(&commands->recorder);
-    pthread_mutex_lock(&spares.lock);
-    commands->next = spares.first;
-    spares.first = commands;
-    pthread_mutex_unlock(&spares.lock);
+    vkp_stock_return(&stock, commands);
 }
 
 static void remember(vkp_device *device, command_pool *pool, VkCommandBuffer handle, bool secondary)
@@ -84,12 +60,8 @@ static void remember(vkp_device *device, command_pool *pool, VkCommandBuffer han
     if (stale)
         forget(stale);
 
-    pthread_mutex_lock(&spares.lock);
-    vkp_commands *commands = spares.first;
-    if (commands)
-        spares.first = commands->next;
-    pthread_mutex_unlock(&spares.lock);
-    if (!commands && !(commands = allocate()))
+    vkp_commands *commands = vkp_stock_take(&stock, sizeof *commands, UINT32_MAX);
+    if (!commands)
         return;
 
     commands->device = device;

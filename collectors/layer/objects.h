@@ -80,7 +80,7 @@ typedef struct vkp_device {
     vkp_handles queues, command_pools, swapchains;
     vkp_handles query_types, allocations; /* these hold numbers */
     pthread_mutex_t queue_lock;           /* for adding a queue */
-    pthread_mutex_t sample_lock;          /* between finding a sample and taking a reference */
+    pthread_mutex_t sample_lock;          /* for adding and removing a sample */
     vkp_handles scope_nodes;              /* GPU sections, by their CPU sections */
     vkp_handles deferrals;                /* unfinished creations of pipelines, by operation */
     pthread_mutex_t deferral_lock;
@@ -94,6 +94,7 @@ typedef struct vkp_device {
 
 /* Its memory is never freed, so a thread's pointer to one stays safe to check. */
 typedef struct vkp_commands {
+    vkp_stocked stocked;
     VkCommandBuffer handle; /* NULL while it is unused */
     vkp_device *device;
     vkp_recorder recorder;

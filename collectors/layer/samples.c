@@ -70,7 +70,7 @@ vkp_status vkp_sample_create(VkDevice handle, uint64_t id, const char *name)
     if (!device)
         return VKP_ERROR_UNKNOWN_OBJECT;
     vkp_handles *samples = &device->gpu.samples;
-    vkp_gpu_sample *sample = vkp_gpu_sample_create(name);
+    vkp_gpu_sample *sample = vkp_gpu_sample_create(&device->gpu, name);
     pthread_mutex_lock(&device->sample_lock);
     vkp_status status = vkp_handles_get(samples, id) ? VKP_ERROR_ID_IN_USE : VKP_ERROR_NO_ROOM;
     if (samples->count < VKP_SAMPLES_MAX && vkp_handles_add(samples, id, sample))
@@ -93,17 +93,6 @@ vkp_status vkp_sample_destroy(VkDevice handle, uint64_t id)
     return sample ? VKP_OK : VKP_ERROR_UNKNOWN_ID;
 }
 
-/* With a reference, since another thread may destroy it. */
-static vkp_gpu_sample *hold(vkp_device *device, uint64_t id)
-{
-    pthread_mutex_lock(&device->sample_lock);
-    vkp_gpu_sample *sample = vkp_handles_get(&device->gpu.samples, id);
-    if (sample)
-        __atomic_add_fetch(&sample->references, 1, __ATOMIC_RELAXED);
-    pthread_mutex_unlock(&device->sample_lock);
-    return sample;
-}
-
 /* `midway`: it continues or pauses, and does not begin or end. */
 static vkp_status mark(VkCommandBuffer handle, uint64_t id, bool opens, bool midway)
 {
@@ -111,7 +100,7 @@ static vkp_status mark(VkCommandBuffer handle, uint64_t id, bool opens, bool mid
     vkp_status status = find_recording(handle, &commands);
     if (status != VKP_OK)
         return status;
-    vkp_gpu_sample *sample = hold(commands->device, id);
+    vkp_gpu_sample *sample = vkp_gpu_sample_find(&commands->device->gpu, id);
     if (!sample)
         return VKP_ERROR_UNKNOWN_ID;
     status =
@@ -148,7 +137,7 @@ static vkp_status hold_collected(VkDevice handle, uint64_t id, const void *outpu
     vkp_device *device = known_device(handle);
     if (!device || !output)
         return device ? VKP_ERROR_ARGUMENT : VKP_ERROR_UNKNOWN_OBJECT;
-    if (!(*sample = hold(device, id)))
+    if (!(*sample = vkp_gpu_sample_find(&device->gpu, id)))
         return VKP_ERROR_UNKNOWN_ID;
     vkp_gpu_collect(&device->gpu);
     if (!vkp_gpu_is_live(&device->gpu))

@@ -29,7 +29,6 @@ vkp_library(
         "background",
         "budget",
         "exit",
-        "handles",
         "objects",
         "own_results",
         "queues",
@@ -45,6 +44,27 @@ vkp_test(
         "model.c",
         "model.h",
     ],
+    deps = [":program"],
+)
+
+[
+    vkp_test(
+        name = name + "_test",
+        srcs = [
+            "interrupt.c",
+            "interrupt.h",
+        ],
+        deps = ["//collectors/gpu"],
+    )
+    for name in [
+        "handles",
+        "stock",
+    ]
+]
+
+vkp_test(
+    name = "threads_test",
+    linkopts = ["-Wl,--wrap=pthread_mutex_lock,--wrap=vkp_handles_get"],
     deps = [":program"],
 )
 

@@ -42,7 +42,8 @@ extern struct fake {
     uint64_t budget_bytes;
     bool holds_work; /* until fake_run */
     bool lacks_query_pools, lacks_memory, loses_copies;
-    VkResult result; /* of submits and waits */
+    VkResult result;                                 /* of submits and waits */
+    void (*in_query_pool)(void), (*in_memory)(void); /* called while it makes one */
 
     /* It counts these. */
     uint64_t stamps, waits, objects;

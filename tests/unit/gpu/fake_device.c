@@ -171,6 +171,8 @@ static VkResult create_query_pool(void *device, const VkQueryPoolCreateInfo *inf
     (void)device, (void)allocator;
     RULE(fake.statistics_enabled || info->queryType != VK_QUERY_TYPE_PIPELINE_STATISTICS,
          "00791: statistics need their feature");
+    if (fake.in_query_pool)
+        fake.in_query_pool();
     if (fake.lacks_query_pools)
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     COUNT(query_pools, 1);
@@ -230,6 +232,8 @@ static VkResult allocate_memory(void *device, const VkMemoryAllocateInfo *info,
                                 const void *allocator, void **memory)
 {
     (void)device, (void)allocator;
+    if (fake.in_memory)
+        fake.in_memory();
     if (fake.lacks_memory)
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     *memory = make(info->allocationSize);

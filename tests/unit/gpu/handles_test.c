@@ -1,4 +1,5 @@
 #include "collectors/gpu/handles.h"
+#include "tests/unit/gpu/interrupt.h"
 #include "tests/unit/test.h"
 
 #include <unistd.h>
@@ -52,16 +53,41 @@ static void a_look_up_is_right_while_another_thread_changes_the_map(void)
     assert_null(missed_by_other);
 }
 
-static void a_handle_is_found_without_waiting_for_a_thread_that_stalls_in_a_change(void)
+static uint64_t crowd[8];
+static volatile uint32_t sought;
+
+static void seek_the_next(void)
 {
-    static char objects[KEYS];
-    for (uint64_t key = 0; key < KEYS; key++)
-        vkp_handles_add(&handles, key * 64, &objects[key]);
+    sought = (sought + 1) % 8;
+    assert_ptr_equal(vkp_handles_get(&handles, crowd[sought]), &crowd[sought]);
+}
+
+/* Each goes to a new place, and whatever stood behind it moves up. */
+static void move_the_others(void)
+{
+    static uint64_t random = 1;
+    for (uint32_t i = 0; i < 8; i++) {
+        if (i == sought && crowd[i])
+            continue;
+        vkp_handles_remove(&handles, crowd[i]);
+        crowd[i] = test_random(&random, UINT32_MAX) * 8 + i + 1;
+        vkp_handles_add(&handles, crowd[i], &crowd[i]);
+    }
+}
+
+static void a_look_up_finds_an_entry_that_moves_behind_it(void)
+{
+    move_the_others();
+    interrupt_often(seek_the_next, move_the_others);
+}
+
+static void a_look_up_does_not_wait_for_a_thread_that_stalls_in_a_change(void)
+{
+    move_the_others();
     pthread_mutex_lock(&handles.lock);
-    handles.version++;
     alarm(20);
-    for (uint64_t key = 0; key < KEYS; key++)
-        assert_ptr_equal(vkp_handles_get(&handles, key * 64), &objects[key]);
+    seek_the_next();
+    assert_null(vkp_handles_get(&handles, 0));
 }
 
 int main(void)
@@ -69,7 +95,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(it_agrees_with_an_array),
         ISOLATED_TEST(a_look_up_is_right_while_another_thread_changes_the_map),
-        ISOLATED_TEST(a_handle_is_found_without_waiting_for_a_thread_that_stalls_in_a_change),
+        ISOLATED_TEST(a_look_up_finds_an_entry_that_moves_behind_it),
+        ISOLATED_TEST(a_look_up_does_not_wait_for_a_thread_that_stalls_in_a_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

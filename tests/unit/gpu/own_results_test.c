@@ -31,6 +31,23 @@ static void nor_does_it_when_only_submits_are_timed(void)
     assert_int_equal(fake.added_buffers, 0);
 }
 
+static void past_4096_primaries_the_batch_copies_the_results(void)
+{
+    start();
+    fake.holds_work = true;
+    for (uint32_t i = 0; i < 4100; i++) {
+        VkCommandBuffer commands = labels(1, i + 1);
+        SUBMIT(commands);
+        if (i % 1000 == 999)
+            vkQueueWaitIdle(program.queue);
+    }
+    vkQueueWaitIdle(program.queue);
+    assert_int_equal(busy_ns(), 4100 * 4101 / 2);
+    assert_int_equal(fake.added_buffers, 4);
+    stop();
+    assert_int_equal(fake.objects, 0);
+}
+
 static void an_execution_that_nobody_waited_for_is_collected_before_the_next(void)
 {
     start_with(2, NULL);
@@ -146,6 +163,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(a_lone_primary_needs_no_command_buffer_and_no_fence_of_ours),
+        ISOLATED_TEST(past_4096_primaries_the_batch_copies_the_results),
         ISOLATED_TEST(nor_does_it_when_only_submits_are_timed),
         ISOLATED_TEST(an_execution_that_nobody_waited_for_is_collected_before_the_next),
         ISOLATED_TEST(one_that_is_submitted_while_pending_loses_a_sample_and_gives_no_wrong_one),

@@ -209,6 +209,24 @@ static void without_memory_for_queries_the_program_runs_on_and_we_recover(void)
     assert_section("a", 1, 100);
 }
 
+static void a_device_has_524_288_queries_and_lends_them_again(void)
+{
+    setenv("VKPULSE_STAMP_BUDGET", "unlimited", 1);
+    start();
+    for (int i = 0; i < 524288 / 16; i++)
+        two_labels(0);
+    VkCommandPool full = program.pool;
+    use_queue(FAKE_GRAPHICS_FAMILY, 0, 0);
+    SUBMIT(two_labels(0));
+    assert_int_equal(dropped("no_queries"), 1);
+    vkDestroyCommandPool(program.device, full, NULL);
+    SUBMIT(two_labels(0));
+    assert_section("a", 1, 100);
+    assert_int_equal(fake.query_pools, 512);
+    stop();
+    assert_int_equal(fake.objects, 0);
+}
+
 static void results_that_never_come_are_dropped_and_hold_nothing_up(void)
 {
     start();
@@ -366,6 +384,7 @@ int main(void)
         ISOLATED_TEST(a_lost_device_is_counted_once_and_its_results_pass_through),
         ISOLATED_TEST(a_failed_submit_counts_nothing_and_can_be_repeated),
         ISOLATED_TEST(without_memory_for_queries_the_program_runs_on_and_we_recover),
+        ISOLATED_TEST(a_device_has_524_288_queries_and_lends_them_again),
         ISOLATED_TEST(results_that_never_come_are_dropped_and_hold_nothing_up),
         ISOLATED_TEST(a_queue_that_never_finishes_costs_bounded_memory),
         ISOLATED_TEST(queries_and_command_buffers_are_recycled_and_all_destroyed),

@@ -16,6 +16,12 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+double bench_median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    return values[count / 2];
+}
+
 void bench_compare(const char *title, const bench_case *cases, size_t count, int turns)
 {
     double *times = calloc(count * (size_t)turns, sizeof *times);
@@ -28,9 +34,8 @@ void bench_compare(const char *title, const bench_case *cases, size_t count, int
     printf("%-44s %12s %12s %7s %7s\n", title, "fastest ns", "median ns", "ratio", "target");
     for (size_t i = 0; i < count; i++) {
         double *own = times + i * turns;
-        qsort(own, (size_t)turns, sizeof *own, ascending);
-        double ratio = own[0] / times[0];
-        printf("  %-42s %12.2f %12.2f %7.3f", cases[i].name, own[0], own[turns / 2], ratio);
+        double median = bench_median(own, (size_t)turns), ratio = own[0] / times[0];
+        printf("  %-42s %12.2f %12.2f %7.3f", cases[i].name, own[0], median, ratio);
         if (cases[i].target > 0)
             printf(" %7.3f %s", cases[i].target, ratio <= cases[i].target ? "met" : "MISSED");
         putchar('\n');

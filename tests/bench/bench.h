@@ -16,6 +16,9 @@ typedef struct bench_case {
 
 double bench_now_ns(void);
 
+/* It sorts the values. */
+double bench_median(double *values, size_t count);
+
 /* Prints each case's time and its ratio to the first's. */
 void bench_compare(const char *title, const bench_case *cases, size_t count, int turns);
 

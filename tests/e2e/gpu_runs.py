@@ -6,6 +6,7 @@ import re
 from harness import BUILT, PREFIX, VKPULSE, Metrics, run
 
 SCENES = BUILT / "tests/programs/gpu/scenes"
+WORK = BUILT / "tests/programs/witness/work"
 PASS = "render pass (color)"
 
 INSTALLED_LAYER = {"VKPULSE": "1", "XDG_DATA_DIRS": f"{PREFIX}/share:/usr/share"}

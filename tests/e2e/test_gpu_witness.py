@@ -5,10 +5,9 @@ widens the bounds, and cannot make a right time fall outside them.
 
 import pytest
 
-from gpu_runs import PASS, Measured, validated
+from gpu_runs import PASS, WORK, Measured, validated
 from harness import BUILT, DRIVERS, SWIFTSHADER
 
-WORK = BUILT / "tests/programs/witness/work"
 WAITS = BUILT / "tests/programs/witness/waits"
 
 # With one thread, lavapipe leaves a core to the program that watches it.

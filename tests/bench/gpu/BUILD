@@ -13,7 +13,10 @@ vkp_library(
 vkp_binary(
     name = "layer_bench",
     srcs = ["layer_bench.c"],
-    deps = [":subject"],
+    deps = [
+        ":subject",
+        "//tests/bench",
+    ],
 )
 
 vkp_binary(

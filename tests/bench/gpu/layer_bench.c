@@ -7,7 +7,11 @@
  * gets a result to the host without waiting. The overlay fetches its results only in a present, so
  * it is given one of no swapchains, which it does not pass on to the driver. It is also shown
  * without that, when it stamps but never learns a time.
+ *
+ * A submit has rare turns that are far quicker than the rest, when a driver's thread happens to be
+ * awake. So its figures are medians, of what a case adds to the bare one in the same turn.
  */
+#include "tests/bench/bench.h"
 #include "tests/bench/gpu/subject.h"
 
 #include <pthread.h>
@@ -28,7 +32,8 @@ enum {
 
 enum {
     COMMANDS = 1000,
-    SUBMITS = 64,
+    SUBMITS = 32,
+    SUBMIT_TURNS = 301,
     FRAME_DRAWS = 100000
 };
 
@@ -42,6 +47,11 @@ typedef enum by_hand {
     BARRIER
 } by_hand;
 
+typedef enum cpu_time {
+    IN_PROCESS, /* the driver's threads included */
+    ON_THREAD   /* that submits and waits */
+} cpu_time;
+
 typedef struct submit_case {
     const char *name;
     int subject;
@@ -50,8 +60,7 @@ typedef struct submit_case {
     bool presents;
     VkCommandBuffer commands;
     VkQueryPool pool;
-    double least_ns;        /* in the whole process, the driver's threads included */
-    double least_thread_ns; /* on the thread that submits and waits */
+    double ns[2][SUBMIT_TURNS]; /* by cpu_time */
 } submit_case;
 
 static double record_draws(const subject *s, int buffer, int count)
@@ -143,7 +152,7 @@ static void record_small(const context *c, submit_case *small)
     CHECK(c->vk.vkEndCommandBuffer(small->commands = commands));
 }
 
-static void time_submits(const context *c, submit_case *small)
+static void time_submits(const context *c, submit_case *small, int turn)
 {
     VkPresentInfoKHR nothing = {TYPE(PRESENT_INFO_KHR)};
     double start_ns = process_ns(), thread_start_ns = thread_ns();
@@ -152,10 +161,16 @@ static void time_submits(const context *c, submit_case *small)
         if (small->presents)
             CHECK(c->vk.vkQueuePresentKHR(c->queue, &nothing));
     }
-    double own_ns = (thread_ns() - thread_start_ns) / SUBMITS,
-           all_ns = (process_ns() - start_ns) / SUBMITS;
-    small->least_ns = MIN(small->least_ns, all_ns);
-    small->least_thread_ns = MIN(small->least_thread_ns, own_ns);
+    small->ns[ON_THREAD][turn] = (thread_ns() - thread_start_ns) / SUBMITS;
+    small->ns[IN_PROCESS][turn] = (process_ns() - start_ns) / SUBMITS;
+}
+
+static double added(const submit_case *to_bare, const submit_case *bare, cpu_time where)
+{
+    double differences[SUBMIT_TURNS];
+    for (int turn = 0; turn < SUBMIT_TURNS; turn++)
+        differences[turn] = to_bare->ns[where][turn] - bare->ns[where][turn];
+    return bench_median(differences, SUBMIT_TURNS);
 }
 
 /* It complains of a command buffer that it times, if the last result has not been fetched. */
@@ -164,13 +179,13 @@ static bool overlay_complains(const context *c, submit_case small)
     char said[128] = "";
     FILE *real = stderr;
     stderr = fmemopen(said, sizeof said - 1, "w");
-    time_submits(c, &small);
+    time_submits(c, &small, 0);
     fclose(stderr);
     stderr = real;
     return strstr(said, "submitted multiple times before present");
 }
 
-static void compare_submits(const subject *subjects, int turns)
+static void compare_submits(const subject *subjects)
 {
     submit_case cases[] = {
         {"bare", .subject = BARE},
@@ -189,30 +204,27 @@ static void compare_submits(const subject *subjects, int turns)
     const submit_case *bare = &cases[0], *overlay = &cases[1], *unread = &cases[2],
                       *floor = &cases[3];
     const submit_case *end = cases + sizeof cases / sizeof *cases;
-    for (submit_case *at = cases; at < end; at++) {
+    for (submit_case *at = cases; at < end; at++)
         record_small(&subjects[at->subject].c, at);
-        at->least_ns = at->least_thread_ns = 1e18;
-    }
     CHECK(overlay_complains(&subjects[OVERLAY].c, *overlay));
     CHECK(!overlay_complains(&subjects[OVERLAY].c, *unread));
     CHECK(!freopen("/dev/null", "w", stderr));
-    for (int turn = 0; turn < turns; turn++) {
+    for (int turn = 0; turn < SUBMIT_TURNS; turn++) {
         for (submit_case *at = cases; at < end; at++)
-            time_submits(&subjects[at->subject].c, at);
+            time_submits(&subjects[at->subject].c, at, turn);
     }
-    printf("\n%-32s %9s %9s %9s %9s %9s %-6s %9s %9s\n", "a timed submit", "ns", "added",
-           "/ overlay", "/ without", "/ floor", "", "on thread", "/ overlay");
+    double bare_ns = added(bare, &(submit_case){0}, IN_PROCESS);
+    printf("\n%-32s %9s %9s %9s %9s %-6s %9s %9s\n", "a timed submit", "ns", "added", "/ overlay",
+           "/ floor", "", "on thread", "/ overlay");
     for (const submit_case *at = cases; at < end; at++) {
-        double added_ns = at->least_ns - bare->least_ns;
-        double ratio = added_ns / (overlay->least_ns - bare->least_ns);
-        double own_ns = at->least_thread_ns - bare->least_thread_ns;
-        printf("%-32s %9.0f %9.0f %9.2f %9.2f %9.2f %-6s %9.0f %9.2f\n", at->name, at->least_ns,
-               added_ns, ratio, added_ns / (unread->least_ns - bare->least_ns),
-               added_ns / (floor->least_ns - bare->least_ns),
+        double added_ns = added(at, bare, IN_PROCESS), own_ns = added(at, bare, ON_THREAD);
+        double ratio = added_ns / added(overlay, bare, IN_PROCESS);
+        printf("%-32s %9.0f %9.0f %9.2f %9.2f %-6s %9.0f %9.2f\n", at->name, bare_ns + added_ns,
+               added_ns, ratio, added_ns / added(floor, bare, IN_PROCESS),
                at->subject < VKPULSE ? ""
                : ratio <= 1.0 / 3    ? "met"
                                      : "MISSED",
-               own_ns, own_ns / (overlay->least_thread_ns - bare->least_thread_ns));
+               own_ns, own_ns / added(overlay, bare, ON_THREAD));
     }
 }
 
@@ -230,5 +242,5 @@ int main(int argc, char **argv)
     compare("a recorded draw", subjects, time_draws, 2000);
     compare("a recorded dispatch", subjects, time_dispatches, 2000);
     compare("a draw of 100,000 on two threads", subjects, time_frame, 60);
-    compare_submits(subjects, 100);
+    compare_submits(subjects);
 }

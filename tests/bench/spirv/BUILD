@@ -19,6 +19,7 @@ vkp_binary(
     srcs = ["executed_bench.c"],
     deps = [
         "//profile:model",
+        "//tests/bench",
         "//tests/programs/spirv:rig",
     ],
 )

@@ -13,6 +13,7 @@
  */
 #include "profile/clock.h"
 #include "profile/vector.h"
+#include "tests/bench/bench.h"
 #include "tests/programs/spirv/rig.h"
 
 #include <stdio.h>
@@ -97,21 +98,9 @@ static void take_turn(runner *runners, uint32_t count)
     }
 }
 
-static int by_value(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-static double median(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, by_value);
-    return values[count / 2];
-}
-
 static double median_ratio(runner *self)
 {
-    return median(self->ratios.at, self->ratios.count);
+    return bench_median(self->ratios.at, self->ratios.count);
 }
 
 static void measure_usual(runner *runners, const rig_shader *shaders, uint32_t count)
@@ -147,11 +136,11 @@ static void compare(const rig_shader *shaders, uint32_t count, double seconds)
     measure_rare(runners, seconds);
 
     runner *sampled = &runners[SAMPLED], *control = &runners[CONTROL];
-    double usual = median(sampled->medians, PIPELINES);
+    double usual = bench_median(sampled->medians, PIPELINES);
     printf("%-14s %9.3f %6.2f %8.4f %7.4f %7.4f %8.4f %9.0f %10.0f\n",
            basename(shaders[count - 1].path), plain_ms, exact, usual * sampled->rare, usual,
-           sampled->rare, median(control->medians, PIPELINES) * control->rare, control->first_ms,
-           sampled->first_ms);
+           sampled->rare, bench_median(control->medians, PIPELINES) * control->rare,
+           control->first_ms, sampled->first_ms);
     stop(runners);
     for (int mode = 0; mode < MODE_COUNT; mode++)
         free(runners[mode].ratios.at);

@@ -13,6 +13,7 @@ vkp_library(
     srcs = [
         "arena.c",
         "clock.c",
+        "descriptors.c",
         "families.c",
         "identity.c",
         "limit.c",
@@ -28,6 +29,7 @@ vkp_library(
     hdrs = [
         "arena.h",
         "clock.h",
+        "descriptors.h",
         "families.h",
         "identity.h",
         "limit.h",

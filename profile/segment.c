@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <libgen.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -21,19 +20,44 @@ enum {
 };
 
 /* A program may close every descriptor, and open a file of its own under the same number. */
-static bool still_has_file(const vkp_segment *segment)
+static bool is_its_file(const vkp_segment *segment, int descriptor)
 {
     struct stat status;
-    return !fstat(segment->descriptor, &status) && status.st_dev == segment->device &&
+    return !fstat(descriptor, &status) && status.st_dev == segment->device &&
            status.st_ino == segment->inode;
+}
+
+/* In a program that has closed a standard stream, its output would land in the file. */
+static bool avoid_standard_streams(int *descriptor)
+{
+    int moved = *descriptor > STDERR_FILENO
+                    ? *descriptor
+                    : fcntl(*descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (moved >= 0 && moved != *descriptor) {
+        close(*descriptor);
+        *descriptor = moved;
+    }
+    return moved >= 0;
+}
+
+/* The mapping has kept the lock meanwhile. */
+static bool reopen_file(vkp_segment *segment)
+{
+    int descriptor = segment->path ? open(segment->path, O_RDWR | O_NOFOLLOW | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return false;
+    bool is_open = avoid_standard_streams(&descriptor) && is_its_file(segment, descriptor);
+    if (is_open)
+        segment->descriptor = descriptor;
+    else
+        close(descriptor);
+    return is_open;
 }
 
 /* Of its app's other files, which share its folder. Zero if they cannot be listed. */
 static uint64_t bytes_of_others(const vkp_segment *segment)
 {
-    char link[32];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", segment->descriptor);
-    char *path = realpath(link, NULL);
+    char *path = segment->path ? strdup(segment->path) : NULL;
     DIR *entries = path ? opendir(dirname(path)) : NULL;
     free(path);
     if (!entries)
@@ -78,7 +102,7 @@ static int reserve(vkp_segment *segment, size_t least_bytes)
     if (least_bytes > bytes || getrlimit(RLIMIT_FSIZE, &limit) ||
         segment->start + bytes > MIN(limit.rlim_cur, VKP_SEGMENT_MAX_BYTES))
         return EFBIG;
-    if (!still_has_file(segment))
+    if (!is_its_file(segment, segment->descriptor) && !reopen_file(segment))
         return EBADF;
     if (!segment->may_fill_folder && !leaves_as_much_free(segment, bytes))
         return ENOSPC;
@@ -187,16 +211,8 @@ uint32_t vkp_segment_add_cell(vkp_segment *segment, uint32_t node, uint32_t trac
 /* Returns zero or an errno. */
 static int map_file(vkp_segment *segment)
 {
-    /* In a program that has closed a standard stream, its output would land in the file. */
-    if (segment->descriptor <= STDERR_FILENO) {
-        int moved = fcntl(segment->descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        if (moved < 0)
-            return errno;
-        close(segment->descriptor);
-        segment->descriptor = moved;
-    }
     struct stat status;
-    if (fstat(segment->descriptor, &status))
+    if (!avoid_standard_streams(&segment->descriptor) || fstat(segment->descriptor, &status))
         return errno;
     segment->device = status.st_dev;
     segment->inode = status.st_ino;
@@ -247,7 +263,7 @@ bool vkp_segment_init(vkp_segment *segment, int descriptor, const vkp_identity *
 void vkp_segment_finish(vkp_segment *segment)
 {
     munmap(segment->header, VKP_SEGMENT_MAX_BYTES);
-    if (still_has_file(segment))
+    if (is_its_file(segment, segment->descriptor))
         close(segment->descriptor);
     *segment = (vkp_segment){0};
 }

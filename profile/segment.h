@@ -16,6 +16,7 @@
 typedef struct vkp_segment {
     vkp_segment_header *header; /* the start of the mapping */
     int descriptor;
+    const char *path; /* absolute, or NULL; it outlasts the segment */
     dev_t device;
     ino_t inode;
     uint32_t start; /* in the file */

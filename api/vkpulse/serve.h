@@ -4,9 +4,9 @@
  *
  *     int port = vkp_serve("127.0.0.1:0");
  *
- * It answers as `vkpulse serve` does, with the numbers of the calling process alone, from one
- * thread that takes no signals. Any thread may call these functions. Leave the server's descriptors
- * open.
+ * It answers as `vkpulse serve` does, with the numbers of the calling process alone, from threads
+ * that take no signals. Any thread may call these functions. From Linux 5.9 on the server has its
+ * own table of descriptors, so the program may close all of its own.
  *
  * After a fork the parent serves on. The child has no server and holds no port; it may start its
  * own.
@@ -37,14 +37,14 @@ typedef struct vkp_serve_options {
 VKP_API int vkp_serve(const char *address);
 VKP_API int vkp_serve_with(const vkp_serve_options *options);
 
-/* Closes the port and waits for the thread. Exiting does so too. */
+/* Closes the port and waits for the threads. Exiting does so too. */
 VKP_API void vkp_serve_stop(void);
 
 /* Not for programs: how libvkpulse-serve reaches the libvkpulse of its own version, else NULL. */
 struct vkp_read_options;
 struct vkp_profile;
 typedef struct vkp_exports_ {
-    bool (*is_enabled)(void);
+    bool (*attach)(void); /* false if vkpulse is turned off */
     struct vkp_profile *(*read)(const struct vkp_read_options *options);
     __attribute__((format(printf, 1, 2))) void (*warn)(const char *format, ...);
 } vkp_exports_;

@@ -108,6 +108,19 @@ static void read_runs(uint64_t runs[VKP_RUN_MAX])
     }
 }
 
+/* NULL if it is not known. The kernel's holds wherever the program's working folder moves. */
+static const char *path_of(int descriptor)
+{
+    static char path[PATH_MAX];
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    ssize_t length = readlink(link, path, sizeof path - 1);
+    if (length <= 0)
+        return NULL;
+    path[length] = '\0';
+    return path;
+}
+
 static bool make_segment(vkp_segment *segment)
 {
     vkp_identity identity;
@@ -125,6 +138,8 @@ static bool make_segment(vkp_segment *segment)
                       folder.path);
     else if (folder.system_error)
         VKP_WARN_ONCE(VKP_PASSED_OVER("this process"), strerror(folder.system_error), folder.path);
+    if (published)
+        segment->path = path_of(segment->descriptor);
     if (opened)
         close(folder.descriptor);
     if (published && chores.app_folder >= 0)

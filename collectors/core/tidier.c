@@ -2,6 +2,7 @@
 
 #include "collectors/core/background.h"
 #include "collectors/core/process.h"
+#include "profile/descriptors.h"
 
 #include <sched.h>
 #include <semaphore.h>
@@ -18,10 +19,6 @@ static struct {
     bool is_busy;
 } tidier;
 
-/* ThreadSanitizer would take two threads' descriptors of one number for a race. */
-extern void thread_sanitizer(void) __asm__("__tsan_init")
-    __attribute__((weak, visibility("default")));
-
 static void forget(void)
 {
     tidier.is_busy = false;
@@ -35,11 +32,7 @@ __attribute__((constructor(101))) static void on_load(void)
 static void *do_chores(void *user)
 {
     vkp_chores *chores = user;
-    unsigned kept = (unsigned)chores->app_folder;
-    tidier.has_own_descriptors =
-        !thread_sanitizer && !close_range(kept + 1, ~0U, CLOSE_RANGE_UNSHARE);
-    if (tidier.has_own_descriptors && kept)
-        close_range(0, kept - 1, 0);
+    tidier.has_own_descriptors = vkp_descriptors_set_apart(chores->app_folder);
     sem_post(&tidier.has_descriptor);
     pthread_setname_np(pthread_self(), "vkpulse-tidy");
     /* Else the scheduler may let this thread run on, and the program's wait. */

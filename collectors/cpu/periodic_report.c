@@ -1,6 +1,7 @@
 /* vkp_report_every: a job of the background thread, which no exit waits for. */
 #include "collectors/core/background.h"
 #include "collectors/core/process.h"
+#include "profile/descriptors.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -49,13 +50,31 @@ static bool write_report(const char *path)
     return written;
 }
 
+/* The background thread needs the program's descriptors, for the segment and for warnings. */
+static void *write_apart(void *error)
+{
+    vkp_descriptors_set_apart(-1);
+    *(int *)error = write_report(periodic.path) ? 0 : errno;
+    return NULL;
+}
+
+static bool write_on_a_thread(void)
+{
+    pthread_t writer;
+    int write_error = 0, error = pthread_create(&writer, NULL, write_apart, &write_error);
+    if (!error)
+        pthread_join(writer, NULL);
+    errno = error ? error : write_error;
+    return !errno;
+}
+
 static bool tick(void)
 {
     pthread_mutex_lock(&periodic.lock);
     bool is_on = periodic.period_ns;
     if (is_on && vkp_monotonic_ns() >= periodic.due_ns) {
         periodic.due_ns = vkp_monotonic_ns() + periodic.period_ns - TICK_NS / 2;
-        if (!write_report(periodic.path))
+        if (!write_on_a_thread())
             VKP_WARN_ONCE("cannot write the report %s: %m", periodic.path);
     }
     pthread_mutex_unlock(&periodic.lock);

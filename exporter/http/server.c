@@ -2,6 +2,7 @@
 
 #include "exporter/http/exchange.h"
 #include "profile/clock.h"
+#include "profile/descriptors.h"
 #include "profile/folder.h"
 #include "profile/say.h"
 
@@ -9,6 +10,7 @@
 #include <fcntl.h>
 #include <gnutls/gnutls.h>
 #include <microhttpd.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +23,13 @@ enum {
 struct vkp_server {
     struct MHD_Daemon *daemon;
     vkp_buffer certificate, key;
+    unsigned timeout_seconds;
     vkp_site site;
+
+    /* In a program, this thread starts and stops the daemon, whose descriptors only they have. */
+    pthread_t keeper;
+    bool has_keeper, has_own_descriptors;
+    sem_t started, stopping;
 };
 
 /* Reads a file as text that ends in a zero byte. */
@@ -90,7 +98,7 @@ static void on_log(void *user, const char *format, va_list arguments)
     errno = 0;
 }
 
-static bool start_daemon(vkp_server *server, unsigned timeout_seconds)
+static void start_daemon(vkp_server *server)
 {
     struct MHD_OptionItem tls[] = {
         {server->key.data ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, server->key.data},
@@ -98,14 +106,6 @@ static bool start_daemon(vkp_server *server, unsigned timeout_seconds)
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
         {MHD_OPTION_END, 0, NULL},
     };
-    /*
-     * The thread inherits this mask, so it takes none of a program's signals, only its own faults.
-     */
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGBUS);
-    sigdelset(&blocked, SIGSEGV);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
     /* clang-format off */
     server->daemon = MHD_start_daemon(
         MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_ERROR_LOG |
@@ -114,15 +114,20 @@ static bool start_daemon(vkp_server *server, unsigned timeout_seconds)
         MHD_OPTION_EXTERNAL_LOGGER, on_log, NULL,
         MHD_OPTION_LISTEN_SOCKET, server->site.listener.socket,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)VKP_CLIENT_PLACES,
-        MHD_OPTION_CONNECTION_TIMEOUT, timeout_seconds,
+        MHD_OPTION_CONNECTION_TIMEOUT, server->timeout_seconds,
         MHD_OPTION_NOTIFY_CONNECTION, vkp_site_on_connection, &server->site,
         MHD_OPTION_NOTIFY_COMPLETED, vkp_site_on_request_end, &server->site,
         MHD_OPTION_UNESCAPE_CALLBACK, vkp_site_unescape, NULL,
         MHD_OPTION_ARRAY, tls,
         MHD_OPTION_END);
     /* clang-format on */
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return server->daemon;
+}
+
+static void stop_daemon(vkp_server *server)
+{
+    vkp_delays_cancel(&server->site.delays);
+    if (server->daemon)
+        MHD_stop_daemon(server->daemon);
 }
 
 /*
@@ -139,6 +144,41 @@ static void occupy_standard_streams(void)
         close(descriptor);
 }
 
+static void *keep(void *user)
+{
+    vkp_server *server = user;
+    pthread_setname_np(pthread_self(), "vkpulse-serve");
+    server->has_own_descriptors = vkp_descriptors_set_apart(server->site.listener.socket);
+    occupy_standard_streams();
+    start_daemon(server);
+    sem_post(&server->started);
+    TEMP_FAILURE_RETRY(sem_wait(&server->stopping));
+    stop_daemon(server);
+    return NULL;
+}
+
+static void start_threads(vkp_server *server, bool is_in_program)
+{
+    /* They inherit this mask, so they take none of a program's signals, only their own faults. */
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGSEGV);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    sem_init(&server->started, 0, 0);
+    sem_init(&server->stopping, 0, 0);
+    if (!is_in_program)
+        start_daemon(server);
+    else if ((server->has_keeper = !pthread_create(&server->keeper, NULL, keep, server)))
+        TEMP_FAILURE_RETRY(sem_wait(&server->started));
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static bool shares_its_socket(const vkp_server *server)
+{
+    return vkp_listener_owns(&server->site.listener, server->site.listener.socket);
+}
+
 /* Returns zero or an errno. */
 static int start(vkp_server *server, const vkp_server_options *options, vkp_buffer *problem)
 {
@@ -149,11 +189,13 @@ static int start(vkp_server *server, const vkp_server_options *options, vkp_buff
     if (!vkp_listener_open(&server->site.listener, options->address, problem))
         return errno;
     unsigned timeout = options->timeout_seconds;
-    if (start_daemon(server, timeout ? timeout : VKP_DEFAULT_TIMEOUT_SECONDS))
-        return 0;
+    server->timeout_seconds = timeout ? timeout : VKP_DEFAULT_TIMEOUT_SECONDS;
+    start_threads(server, options->is_in_program);
     /* libmicrohttpd closes the socket after some failures, and not after others. */
-    if (vkp_server_has_its_socket(server))
+    if ((server->has_own_descriptors || !server->daemon) && shares_its_socket(server))
         close(server->site.listener.socket);
+    if (server->daemon)
+        return 0;
     vkp_buffer_print(problem, "cannot start the server: out of threads, descriptors or memory");
     return EAGAIN;
 }
@@ -179,9 +221,12 @@ void vkp_server_stop(vkp_server *server)
 {
     if (!server)
         return;
-    vkp_delays_cancel(&server->site.delays);
-    if (server->daemon)
-        MHD_stop_daemon(server->daemon);
+    if (server->has_keeper) {
+        sem_post(&server->stopping);
+        pthread_join(server->keeper, NULL);
+    } else {
+        stop_daemon(server);
+    }
     vkp_clients_finish(&server->site.clients);
     vkp_credentials_destroy(server->site.credentials);
     vkp_buffer_finish(&server->certificate);
@@ -204,12 +249,14 @@ void vkp_server_announce(const vkp_server *server)
 
 bool vkp_server_has_its_socket(const vkp_server *server)
 {
-    return vkp_listener_owns(&server->site.listener, server->site.listener.socket);
+    return server->has_own_descriptors || shares_its_socket(server);
 }
 
 void vkp_server_abandon(const vkp_server *server)
 {
-    if (vkp_server_has_its_socket(server))
+    if (server->has_own_descriptors)
+        return;
+    if (shares_its_socket(server))
         close(server->site.listener.socket);
     for (int i = 0; i < VKP_CLIENT_PLACES; i++) {
         const vkp_client *client = &server->site.clients.places[i];

@@ -16,6 +16,7 @@ typedef struct vkp_server_options {
     const char *key_file;
     const char *password_file; /* turns basic authentication on */
     unsigned timeout_seconds;  /* for a silent client; zero for the default */
+    bool is_in_program;        /* keeps its descriptors from the program, as descriptors.h says */
 } vkp_server_options;
 
 typedef struct vkp_server vkp_server;
@@ -30,7 +31,7 @@ const vkp_listener *vkp_server_listener(const vkp_server *server);
 /* Prints `listening on URL` on standard error. */
 void vkp_server_announce(const vkp_server *server);
 
-/* False if the program has closed it. Then stopping would make libmicrohttpd abort. */
+/* False if it is shared, and was closed. Then stopping would make libmicrohttpd abort. */
 bool vkp_server_has_its_socket(const vkp_server *server);
 
 /* In a forked child, closes its copies of the sockets. Stopping would end the parent's serving. */

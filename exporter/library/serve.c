@@ -44,6 +44,7 @@ static int start(const vkp_exports_ *library, const vkp_serve_options *options, 
         .certificate_file = options->certificate_file,
         .key_file = options->key_file,
         .password_file = options->password_file,
+        .is_in_program = true,
     };
     if (!(serving.server = vkp_server_start(&server, registry, problem))) {
         int error = errno;
@@ -62,7 +63,7 @@ int vkp_serve_with(const vkp_serve_options *options)
         errno = ENOTSUP;
         return -1;
     }
-    if (!library->is_enabled())
+    if (!library->attach())
         return 0;
 
     int cancel_state;

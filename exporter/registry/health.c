@@ -3,11 +3,12 @@
 #include "profile/clock.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Fields of /proc/self/stat, numbered as in proc(5). */
@@ -21,11 +22,13 @@ enum {
 static bool read_status(uint64_t fields[RESIDENT_PAGES + 1])
 {
     char text[1024];
-    FILE *file = fopen("/proc/self/stat", "re");
-    if (!file)
+    /* No stream, since a program's exit would seek in it, by a number from another table. */
+    int file = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
         return false;
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    fclose(file);
+    ssize_t length = read(file, text, sizeof text - 1);
+    text[length > 0 ? length : 0] = '\0';
+    close(file);
 
     /* The program's name, in brackets, may hold anything. */
     const char *at = strrchr(text, ')');
@@ -36,6 +39,16 @@ static bool read_status(uint64_t fields[RESIDENT_PAGES + 1])
     return at;
 }
 
+/* In a program the server's table is not the one that is listed, so the number alone is no sign. */
+static bool is_the_listings_own(DIR *entries, const char *name)
+{
+    struct stat own, named;
+    int folder = dirfd(entries);
+    return strtol(name, NULL, 10) == folder && !fstat(folder, &own) &&
+           !fstatat(folder, name, &named, 0) && named.st_dev == own.st_dev &&
+           named.st_ino == own.st_ino;
+}
+
 static bool count_descriptors(uint64_t *count)
 {
     DIR *entries = opendir("/proc/self/fd");
@@ -43,7 +56,7 @@ static bool count_descriptors(uint64_t *count)
         return false;
     *count = 0;
     for (const struct dirent *entry; (entry = readdir(entries));)
-        *count += entry->d_name[0] != '.' && strtol(entry->d_name, NULL, 10) != dirfd(entries);
+        *count += entry->d_name[0] != '.' && !is_the_listings_own(entries, entry->d_name);
     closedir(entries);
     return true;
 }

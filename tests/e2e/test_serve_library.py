@@ -28,9 +28,9 @@ def ask(process, letter=""):
 
 
 @contextlib.contextmanager
-def serving(program, **env):
+def serving(program, stderr=None, **env):
     with started(program, "127.0.0.1:0", stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                 env={"LC_ALL": "C", **env}) as process:
+                 stderr=stderr, env={"LC_ALL": "C", **env}) as process:
         yield Server(f"http://127.0.0.1:{ask(process)}", process)
 
 
@@ -42,8 +42,9 @@ def test_it_serves_its_own_numbers_alone_and_needs_no_folder(program):
         assert server.json("/profile.json")["apps"][0]["cpu_sections"][0]["calls"] == 3
 
 
-def test_the_parent_serves_on_after_a_fork_and_the_child_holds_no_port(program):
-    with serving(program) as parent:
+@pytest.mark.parametrize("kernel", [{}, {"OLD_KERNEL": "1"}])
+def test_the_parent_serves_on_after_a_fork_and_the_child_holds_no_port(program, kernel):
+    with serving(program, **kernel) as parent:
         assert ask(parent.process, "b") == "0"
         with socket.create_connection((parent.host, parent.port), PATIENCE_SECONDS) as earlier:
             parent.get("/-/healthy")
@@ -62,8 +63,34 @@ def test_a_failure_is_explained_and_the_program_runs_on(program):
     assert result.stderr == f"vkpulse: cannot listen on {taken.address}: Address already in use\n"
 
 
-def test_a_program_that_closes_the_servers_descriptors_exits_cleanly(program):
-    assert int(run(program, "127.0.0.1:0", input="c", env={"LC_ALL": "C"}).stdout) > 0
+def test_a_program_may_close_and_reuse_every_descriptor_and_is_still_served(program):
+    with serving(program, stderr=subprocess.PIPE) as server:
+        with socket.create_connection((server.host, server.port), PATIENCE_SECONDS) as earlier:
+            server.get("/-/healthy")
+            assert ask(server.process, "c") == "replaced"
+            assert server.process.stderr.read() == f"listening on {server.url}\n"
+            earlier.sendall(b"GET /-/healthy HTTP/1.0\r\n\r\n")
+            assert earlier.recv(12, socket.MSG_WAITALL) == b"HTTP/1.1 200"
+        metrics = server.metrics()
+        assert metrics.by("section", CALLS) == {"parent": 3}
+        assert metrics.sum("process_open_fds") == 2 + 32
+        assert [ask(server.process, letter) for letter in "bsi"] == ["0", "stopped", "32"]
+        with serve(listen=server.address):
+            server.process.stdin.close()
+            assert server.process.wait(PATIENCE_SECONDS) == 0
+
+
+@pytest.mark.parametrize("start", [{}, {"VKPULSE_DIR": "/dev/null/none"}])
+def test_a_scrape_before_the_first_section_leaves_the_segment_able_to_grow(program, start):
+    with serving(program, SERVE_FIRST="1", **start) as server:
+        server.metrics()
+        assert ask(server.process, "m") == "counted"
+        assert server.metrics().sum(CALLS) == 500
+
+
+def test_on_an_old_kernel_a_program_that_closes_the_servers_descriptors_exits_cleanly(program):
+    said = run(program, "127.0.0.1:0", input="c", env={"LC_ALL": "C", "OLD_KERNEL": "1"}).stdout
+    assert said.endswith("\nreplaced\n")
 
 
 def test_turned_off_it_opens_no_port_and_needs_no_library(program, tmp_path):

@@ -33,6 +33,13 @@ vkp_library(
 ]
 
 vkp_test(
+    name = "descriptors_test",
+    linkopts = ["-Wl,--wrap=fchmod"],
+    tags = ["no-tsan"],  # under which our threads share the program's descriptors
+    deps = ["//collectors/cpu"],
+)
+
+vkp_test(
     name = "concurrency_test",
     deps = ["//collectors/cpu"],
 )

@@ -382,7 +382,7 @@ static void ever_new_labels_leave_a_bounded_number_of_apps(void)
     assert_int_equal(count_files("segments/*/*"), VKP_APPS_PER_OWNER);
 }
 
-static void a_process_that_closes_every_descriptor_is_still_running(void)
+static void a_process_that_closes_every_descriptor_is_still_running_and_measured(void)
 {
     work();
     int descriptor = vkp_process_segment()->descriptor;
@@ -397,6 +397,8 @@ static void a_process_that_closes_every_descriptor_is_still_running(void)
     assert_int_equal(status.st_size, 0);
     vkp_profile *profile = read_folder((vkp_read_options){0});
     assert_int_equal(profile->apps->running_count, 1);
+    assert_int_equal(profile->apps->tree->family_sizes[VKP_FAMILY_CPU_SECTION], 2 + 500);
+    assert_int_equal(count_of("no_space"), 0);
     vkp_profile_destroy(profile);
 }
 
@@ -490,7 +492,7 @@ int main(void)
         ISOLATED_TEST(a_process_that_ran_through_a_suspend_takes_no_earlier_names_room),
         ISOLATED_TEST(a_folder_that_outlives_a_reboot_expires_by_the_date),
         ISOLATED_TEST(ever_new_labels_leave_a_bounded_number_of_apps),
-        ISOLATED_TEST(a_process_that_closes_every_descriptor_is_still_running),
+        ISOLATED_TEST(a_process_that_closes_every_descriptor_is_still_running_and_measured),
         ISOLATED_TEST(a_segment_that_cannot_grow_drops_and_counts),
         ISOLATED_TEST(with_no_usable_folder_the_programs_own_reports_work),
         ISOLATED_TEST(a_closed_standard_stream_never_becomes_the_segment),

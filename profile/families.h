@@ -68,6 +68,8 @@ enum {
     X(CPU_SECTION,      0, true,  0,                      VKP_COUNTER,      32768)                 \
     /* the root itself is timed */                                                                 \
     X(FRAME,            0, false, 0,                      VKP_COUNTER,      0)                     \
+    /* the root itself is timed: frames of further windows and threads, beside the process's */    \
+    X(SECONDARY_FRAME,  0, false, 0,                      VKP_COUNTER,      0)                     \
     /* device, section...: timed */                                                                \
     X(GPU_SECTION,      1, true,  VKP_GPU_SECTION_VALUES, VKP_COUNTER,      24576)                 \
     /* device, pipeline: timed */                                                                  \

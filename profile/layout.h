@@ -34,7 +34,7 @@ typedef uint64_t vkp_word_pair __attribute__((vector_size(16), aligned(8), may_a
 
 #define VKP_SEGMENT_MAGIC UINT64_C(0x0065736c75706b76) /* "vkpulse" */
 /* Rises with any change to this file or to the families, once the one before has been released. */
-#define VKP_SEGMENT_VERSION 2
+#define VKP_SEGMENT_VERSION 3
 #define VKP_SEGMENT_MAX_BYTES (UINT32_C(128) << 20)
 
 #define VKP_PART_ALIGNMENT (UINT32_C(64) << 10) /* so that any size of page can map one */
@@ -134,13 +134,13 @@ typedef struct vkp_track_record {
     uint64_t name[VKP_THREAD_NAME_WORDS]; /* raw bytes, since a reader may catch a change */
     uint64_t marks[VKP_MARK_COUNT];       /* each the index of the first sample after it */
     uint64_t cleared;                     /* the same, for the last clear */
-    uint64_t cleared_frame;               /* the first frame after that clear */
-    uint64_t first_frame;                 /* no earlier frame counts in the present thread's view */
-    uint64_t pending_epoch;               /* if not zero, samples of it are still to come */
-    vkp_frame_clock frames;               /* in use if its epoch is not zero */
-    uint64_t ring;                        /* its offset, and above it its length, a power of two */
-    uint64_t head;                        /* how many samples were ever appended */
-    uint64_t tail;                        /* all before this one are folded */
+    uint64_t cleared_frame; /* the first frame after that, or after a change of clock */
+    uint64_t first_frame;   /* no earlier frame counts in the present thread's view */
+    uint64_t pending_epoch; /* if not zero, samples of it are still to come */
+    vkp_frame_clock frames; /* in use if its epoch is not zero */
+    uint64_t ring;          /* its offset, and above it its length, a power of two */
+    uint64_t head;          /* how many samples were ever appended */
+    uint64_t tail;          /* all before this one are folded */
 } vkp_track_record;
 
 /* What one node did in a slow frame. */

@@ -68,7 +68,8 @@ VKP_API void vkp_release_thread(void);
 /* ---- Frames -----------------------------------------------------------------------------------
  *
  * The first thread to mark frames sets them for every thread that marks none. Another thread that
- * marks frames has its own. A section belongs to the frame in which it ends.
+ * marks frames has its own, which are kept out of the process's frame rate. A section belongs to
+ * the frame in which it ends.
  */
 
 /* Ends a frame and begins the next. */

@@ -46,7 +46,8 @@ typedef struct summing {
 static void add_sample(summing *sum, const vkp_sample *sample, bool is_call)
 {
     uint32_t node = ((vkp_cell *)vkp_segment_at(sum->segment, (uint32_t)sample->place))->node;
-    if (node == sum->segment->roots[VKP_FAMILY_FRAME])
+    const uint32_t *roots = sum->segment->roots;
+    if (node == roots[VKP_FAMILY_FRAME] || node == roots[VKP_FAMILY_SECONDARY_FRAME])
         return;
     vkp_slow_row *row = (vkp_slow_row *)(uintptr_t)vkp_map_get(&sum->rows, node);
     if (!row && (!(row = vkp_arena_allocate(&sum->arena, sizeof *row)) ||

@@ -8,6 +8,8 @@ static struct {
     pthread_mutex_t lock;
     bool marked_by_program;
     bool claimed;
+    const vkp_swapchain *leader; /* it may have been freed with its device */
+    uint64_t led;                /* the presents of all leaders */
 } state;
 
 static void start_afresh(void)
@@ -30,8 +32,8 @@ uint64_t vkp_frame_epoch(void)
 void vkp_frames_advance(vkp_frame_clock *frames, bool begin, uint64_t now_ns, uint64_t duration_ns)
 {
     uint64_t epoch = frames->epoch;
-    bool leads = !(epoch >> VKP_EPOCH_DOMAIN_SHIFT) || !VKP_LOAD(state.claimed);
-    if (epoch & 1 && leads)
+    bool counts = !(epoch >> VKP_EPOCH_DOMAIN_SHIFT) || !VKP_LOAD(state.claimed);
+    if (epoch & 1 && counts)
         vkp_control_end_frame();
     /* One store, so that no other thread's section falls into a gap that does not exist. */
     VKP_STORE(frames->boundary_ns, now_ns);
@@ -40,23 +42,61 @@ void vkp_frames_advance(vkp_frame_clock *frames, bool begin, uint64_t now_ns, ui
         vkp_frame_log_add(epoch / 2, now_ns, duration_ns);
 }
 
-void vkp_frames_present(uint64_t start_ns, uint64_t interval_ns, bool leads)
+/*
+ * A swapchain takes the lead if it presents over 1.5 times as often as the leader in one round, so
+ * equals keep their places. Rounds start at one present, for a swapchain that replaces the leader
+ * or resumes after a pause, and double up to a second, so that a leader's hitch is still its own.
+ * The caller holds the lock.
+ */
+static bool leads(vkp_swapchain *own, uint64_t now_ns, uint64_t interval_ns)
 {
+    bool is_leader = !state.leader || state.leader == own;
+    bool is_fresh = !interval_ns || interval_ns >= VKP_SECOND_NS;
+    if (++own->presents < own->round_length && now_ns - own->round_start_ns < VKP_SECOND_NS &&
+        !is_leader)
+        return false;
+    if (is_leader || 2 * own->presents > 3 * (state.led - own->led_before)) {
+        state.leader = own;
+        state.led++;
+    }
+    own->round_length = state.leader == own || is_fresh ? 1 : 2 * own->presents;
+    own->round_start_ns = now_ns;
+    own->presents = 0;
+    own->led_before = state.led;
+    return state.leader == own;
+}
+
+void vkp_frames_present(vkp_swapchain *swapchain, uint64_t start_ns)
+{
+    uint64_t interval_ns = swapchain->presented_ns ? start_ns - swapchain->presented_ns : 0;
+    swapchain->presented_ns = start_ns;
     vkp_segment *segment = vkp_process_segment();
     if (!segment || !vkp_is_active() || VKP_LOAD(state.marked_by_program))
         return;
     pthread_mutex_lock(&state.lock);
     if (!state.marked_by_program) {
+        bool is_leader = leads(swapchain, start_ns, interval_ns);
+        vkp_family family = is_leader ? VKP_FAMILY_FRAME : VKP_FAMILY_SECONDARY_FRAME;
         if (interval_ns)
-            vkp_record_rare(segment->roots[VKP_FAMILY_FRAME], interval_ns);
-        if (leads)
+            vkp_record_rare(segment->roots[family], interval_ns);
+        if (is_leader)
             vkp_frames_advance(&segment->header->frames, true, start_ns, interval_ns);
     }
     pthread_mutex_unlock(&state.lock);
 }
 
+void vkp_frames_forget(const vkp_swapchain *swapchain)
+{
+    pthread_mutex_lock(&state.lock);
+    if (state.leader == swapchain)
+        state.leader = NULL;
+    pthread_mutex_unlock(&state.lock);
+}
+
 vkp_frame_clock *vkp_frames_claim(void)
 {
+    if (VKP_LOAD(state.claimed))
+        return NULL;
     vkp_segment *segment = vkp_process_segment();
     pthread_mutex_lock(&state.lock);
     bool granted = segment && !state.claimed;

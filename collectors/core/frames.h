@@ -1,6 +1,7 @@
 /*
  * The process's frames, which windows are counted in. They are those of the first thread that marks
- * frames, and until there is one, the program's presents. A frame is thus never counted twice.
+ * frames, and until there is one, the presents of the program's fastest swapchain. So a process has
+ * one series of frames. Those that other threads and swapchains make meanwhile are secondary.
  */
 #ifndef VKP_COLLECTORS_CORE_FRAMES_H
 #define VKP_COLLECTORS_CORE_FRAMES_H
@@ -10,11 +11,20 @@
 /* The process's present epoch, as layout.h describes it. */
 uint64_t vkp_frame_epoch(void);
 
-/*
- * A present that began at `start_ns`, `interval_ns` after its swapchain's last, or zero for the
- * first. Of several swapchains, only the one that `leads` moves the process's frames on.
- */
-void vkp_frames_present(uint64_t start_ns, uint64_t interval_ns, bool leads);
+/* Zeroed, it has never presented. One thread at a time uses it. */
+typedef struct vkp_swapchain {
+    uint64_t presented_ns;
+    /* Its round: a stretch over which its presents are compared with the leader's. */
+    uint64_t round_start_ns;
+    uint64_t round_length; /* in presents */
+    uint64_t presents;
+    uint64_t led_before;
+} vkp_swapchain;
+
+void vkp_frames_present(vkp_swapchain *swapchain, uint64_t start_ns);
+
+/* Before a swapchain is freed, so that the next to present leads. It may be NULL. */
+void vkp_frames_forget(const vkp_swapchain *swapchain);
 
 /* The process's frame clock, for the caller alone to move; NULL if another thread has it. */
 vkp_frame_clock *vkp_frames_claim(void);

@@ -191,13 +191,23 @@ vkp_frame_clock *vkp_track_use_own_frames(vkp_track *track)
     return frames;
 }
 
+static const vkp_frame_clock *use_process_frames(vkp_track *track)
+{
+    vkp_ring_fold(&track->ring);
+    VKP_STORE(track->ring.track->frames.epoch, 0);
+    return track->ring.frames = &track->ring.segment->header->frames;
+}
+
+void vkp_track_leave_own_frames(vkp_track *track)
+{
+    uint64_t first_frame = next_frame(use_process_frames(track));
+    VKP_STORE(track->ring.track->cleared_frame, first_frame);
+}
+
 void vkp_track_adopt(vkp_track *track)
 {
     vkp_track_record *record = track->ring.track;
-    const vkp_frame_clock *frames = &track->ring.segment->header->frames;
-    vkp_ring_fold(&track->ring);
-    track->ring.frames = frames;
-    VKP_STORE(record->frames.epoch, 0);
+    const vkp_frame_clock *frames = use_process_frames(track);
     VKP_STORE(record->marks[VKP_MARK_ADOPTED], record->head);
     VKP_STORE(record->first_frame, record->head ? next_frame(frames) : 0);
     VKP_STORE(record->cleared_frame, record->cleared_frame ? next_frame(frames) : 0);

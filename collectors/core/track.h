@@ -61,6 +61,9 @@ void vkp_track_clear(vkp_track *track);
 /* Gives a thread's track frames of its own, in place of the process's. */
 vkp_frame_clock *vkp_track_use_own_frames(vkp_track *track);
 
+/* Goes back to the process's frames. Windows start with the next of them. */
+void vkp_track_leave_own_frames(vkp_track *track);
+
 /* Hands a thread's track to the calling thread, whose own view of it starts empty. */
 void vkp_track_adopt(vkp_track *track);
 

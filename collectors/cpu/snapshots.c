@@ -86,6 +86,9 @@ vkp_snapshot *vkp_snapshot_take(vkp_threads threads)
     if (app)
         vkp_baseline_subtract(app->tree, threads == VKP_THIS_THREAD || state.warm_up_frames);
     vkp_snapshot *snapshot = app ? vkp_snapshot_create(app->tree, app->name) : NULL;
+    if (snapshot && threads == VKP_THIS_THREAD && !snapshot->summary.frames.calls)
+        snapshot->summary.frames =
+            vkp_stats_of(app->tree->roots[VKP_FAMILY_SECONDARY_FRAME].timing);
     vkp_profile_destroy(profile);
     if (snapshot)
         vkp_control_summarise(&snapshot->summary);

@@ -4,32 +4,17 @@
 
 #include <vkpulse/vkpulse.h>
 
-/* The swapchain that moves the process's frames on, until it is destroyed or falls silent. */
-static VkSwapchainKHR leader;
-static uint64_t leader_presented_ns;
-
-static bool leads(VkSwapchainKHR swapchain, uint64_t now_ns)
+static void end_frame(vkp_device *device, VkSwapchainKHR handle, uint64_t now_ns)
 {
-    VkSwapchainKHR present = VKP_LOAD(leader);
-    if (present && present != swapchain && now_ns < VKP_LOAD(leader_presented_ns) + VKP_SECOND_NS)
-        return false;
-    VKP_STORE(leader, swapchain);
-    VKP_STORE(leader_presented_ns, now_ns);
-    return true;
-}
-
-static void end_frame(vkp_device *device, VkSwapchainKHR swapchain, uint64_t now_ns)
-{
-    uint64_t *last_ns = vkp_handles_get(&device->swapchains, VKP_KEY(swapchain));
-    if (!last_ns) {
-        last_ns = calloc(1, sizeof *last_ns);
-        if (!vkp_handles_add(&device->swapchains, VKP_KEY(swapchain), last_ns)) {
-            free(last_ns);
+    vkp_swapchain *swapchain = vkp_handles_get(&device->swapchains, VKP_KEY(handle));
+    if (!swapchain) {
+        swapchain = calloc(1, sizeof *swapchain);
+        if (!vkp_handles_add(&device->swapchains, VKP_KEY(handle), swapchain)) {
+            free(swapchain);
             return;
         }
     }
-    vkp_frames_present(now_ns, *last_ns ? now_ns - *last_ns : 0, leads(swapchain, now_ns));
-    *last_ns = now_ns;
+    vkp_frames_present(swapchain, now_ns);
 }
 
 VkResult vkp_hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
@@ -53,8 +38,8 @@ void vkp_hook_DestroySwapchainKHR(VkDevice handle, VkSwapchainKHR swapchain,
                                   const VkAllocationCallbacks *allocator)
 {
     vkp_device *device = vkp_device_of(handle);
-    free(vkp_handles_remove(&device->swapchains, VKP_KEY(swapchain)));
-    if (VKP_LOAD(leader) == swapchain)
-        VKP_STORE(leader, VK_NULL_HANDLE);
+    vkp_swapchain *own = vkp_handles_remove(&device->swapchains, VKP_KEY(swapchain));
+    vkp_frames_forget(own);
+    free(own);
     device->next.DestroySwapchainKHR(handle, swapchain, allocator);
 }

@@ -70,7 +70,8 @@ def overview():
               column("Processes", "none", NOW.level("vkpulse_processes")),
               column("Samples lost a second", "short", NOW.growth(DROPPED)),
               empty="No apps: start a program with VKPULSE=1", linked=True, height=8),
-        graph("Frame rate", "Frames a second, summed over an app's processes.", "hertz",
+        graph("Frame rate", "Frames a second, summed over an app's processes. A process with "
+              "several windows counts its fastest.", "hertz",
               (NOW.calls(FRAMES), WHO), empty=NO_FRAMES),
         _frame_percentiles(),
         graph("GPU busy", "The share of time in which an app's busiest queue had work. It includes "

@@ -3,8 +3,6 @@
 #include "profile/layout.h"
 #include "profile/scaling.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 /* Fewer frames than this could lack a common node by chance. */
@@ -85,37 +83,7 @@ static void consider(search *state, const vkp_node *node)
         consider(state, child);
 }
 
-/*
- * An app's frames include those of further windows and threads, which run beside the ones that its
- * processes count and keep. Zero if some processes are archived, and so do not tell.
- */
-static uint64_t frames_of_processes(const vkp_app *app)
-{
-    uint64_t count = 0, elapsed_ns = 0;
-    for (const vkp_profile_process *process = app->processes; process; process = process->next) {
-        count += process->frame_count;
-        elapsed_ns += process->elapsed_ns;
-    }
-    return elapsed_ns >= app->elapsed_ns ? count : 0;
-}
-
-static int shortest_first(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-static uint64_t recent_median_ns(const vkp_profile_process *process)
-{
-    uint64_t sorted_ns[VKP_RECENT_FRAMES];
-    size_t count = MIN(process->recent_frame_count, VKP_RECENT_FRAMES);
-    memcpy(sorted_ns, process->recent_frames_ns, count * sizeof *sorted_ns);
-    qsort(sorted_ns, count, sizeof *sorted_ns, shortest_first);
-    return sorted_ns[(count - 1) / 2];
-}
-
-vkp_causes vkp_causes_of(const vkp_app *app, const vkp_profile_process *process,
-                         const vkp_slow_frame *frame)
+vkp_causes vkp_causes_of(const vkp_app *app, const vkp_slow_frame *frame)
 {
     static const vkp_family families[] = {VKP_FAMILY_PIPELINE_COMPILE, VKP_FAMILY_WAIT,
                                           VKP_FAMILY_CPU_SECTION, VKP_FAMILY_GPU_SECTION};
@@ -126,13 +94,6 @@ vkp_causes vkp_causes_of(const vkp_app *app, const vkp_profile_process *process,
                     .frame = frame,
                     .tree = app->tree,
                     .other_frames = frames->calls - 1};
-    uint64_t own_frames = frames_of_processes(app);
-    /* With a margin, since a running process's two counts are not read at one moment. */
-    if (own_frames && own_frames < frames->calls - frames->calls / 16) {
-        state.other_frames = own_frames - 1;
-        if (process->recent_frame_count)
-            state.found.median_ns = (double)recent_median_ns(process);
-    }
     state.least_excess_ns = MAX((double)frame->duration_ns - state.found.median_ns, 0) / 20;
     for (size_t i = 0; i < sizeof families / sizeof *families; i++)
         consider(&state, &frame->tree->roots[families[i]]);

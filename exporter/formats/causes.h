@@ -9,7 +9,7 @@
 #define VKP_CAUSES_MAX 4
 
 typedef struct vkp_causes {
-    double median_ns; /* of the app's frames, or with several sets of them, the process's latest */
+    double median_ns; /* of the app's frames */
     uint32_t count;
     struct vkp_cause {
         const vkp_node *node; /* in the frame's tree */
@@ -19,7 +19,6 @@ typedef struct vkp_causes {
 } vkp_causes;
 
 /* Each explains at least a twentieth of what the frame took beyond the median. */
-vkp_causes vkp_causes_of(const vkp_app *app, const vkp_profile_process *process,
-                         const vkp_slow_frame *frame);
+vkp_causes vkp_causes_of(const vkp_app *app, const vkp_slow_frame *frame);
 
 #endif

@@ -17,6 +17,7 @@ vkp_json_family vkp_json_family_of(vkp_family family)
     switch (family) {
         NAME(CPU_SECTION, "cpu_sections", NULL)
         NAME(FRAME, "frames", NULL)
+        NAME(SECONDARY_FRAME, "secondary_frames", NULL)
         NAME(GPU_SECTION, "gpu_sections", GPU_KEYS)
         NAME(GPU_PIPELINE, "gpu_pipelines", GPU_KEYS)
         NAME(GPU_BUSY, "gpu_queues", "busy_ns")

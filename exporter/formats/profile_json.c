@@ -163,10 +163,9 @@ static void write_names_down_to(vkp_json *json, const vkp_node *node)
     vkp_json_string(json, NULL, node->name);
 }
 
-static void write_causes(vkp_json *json, const vkp_app *app, const vkp_profile_process *process,
-                         const vkp_slow_frame *frame)
+static void write_causes(vkp_json *json, const vkp_app *app, const vkp_slow_frame *frame)
 {
-    vkp_causes causes = vkp_causes_of(app, process, frame);
+    vkp_causes causes = vkp_causes_of(app, frame);
     vkp_json_begin_array(json, "causes");
     for (const struct vkp_cause *cause = causes.items; cause < causes.items + causes.count;
          cause++) {
@@ -199,7 +198,7 @@ static void write_frames(vkp_json *json, const vkp_app *app, const vkp_profile_p
         vkp_json_count(json, "end_unix_ns", frame->end_unix_ns);
         vkp_json_count(json, "duration_ns", frame->duration_ns);
         vkp_json_boolean(json, "complete", frame->complete);
-        write_causes(json, app, process, frame);
+        write_causes(json, app, frame);
         write_tree(json, frame->tree, chosen);
         vkp_json_end_object(json);
     }

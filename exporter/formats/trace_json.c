@@ -14,6 +14,7 @@
 
 typedef enum row_kind {
     FRAMES,
+    SECONDARY_FRAMES,
     SECTIONS,
     PIPELINES,
     ROW_KINDS,
@@ -33,6 +34,8 @@ static row_kind row_of(const vkp_lane *lane, const vkp_node *node)
     switch (node->family) {
     case VKP_FAMILY_FRAME:
         return FRAMES;
+    case VKP_FAMILY_SECONDARY_FRAME:
+        return SECONDARY_FRAMES;
     case VKP_FAMILY_GPU_PIPELINE:
         return PIPELINES;
     case VKP_FAMILY_GPU_SECTION:
@@ -81,9 +84,13 @@ static void write_name(tracing *state, const char *what)
 static void write_event(tracing *state, const vkp_event *event)
 {
     static const char *const categories[VKP_FAMILY_COUNT] = {
-        [VKP_FAMILY_CPU_SECTION] = "cpu", [VKP_FAMILY_FRAME] = "frame",
-        [VKP_FAMILY_GPU_SECTION] = "gpu", [VKP_FAMILY_GPU_PIPELINE] = "pipeline",
-        [VKP_FAMILY_WAIT] = "wait",       [VKP_FAMILY_PIPELINE_COMPILE] = "pipeline compile",
+        [VKP_FAMILY_CPU_SECTION] = "cpu",
+        [VKP_FAMILY_FRAME] = "frame",
+        [VKP_FAMILY_GPU_SECTION] = "gpu",
+        [VKP_FAMILY_GPU_PIPELINE] = "pipeline",
+        [VKP_FAMILY_WAIT] = "wait",
+        [VKP_FAMILY_PIPELINE_COMPILE] = "pipeline compile",
+        [VKP_FAMILY_SECONDARY_FRAME] = "frame",
     };
     const vkp_node *node = event->node;
     const char *category = categories[node->family] ? categories[node->family] : "other";
@@ -110,7 +117,8 @@ static void write_row(tracing *state, const vkp_lane *lane, row_kind kind)
     if (!count)
         return;
 
-    static const char *const endings[ROW_KINDS] = {": frames", "", ": pipelines"};
+    static const char *const endings[ROW_KINDS] = {": frames", ": secondary frames", "",
+                                                   ": pipelines"};
     state->row++;
     vkp_buffer_print(&state->text, "%s%s", lane->name, endings[kind]);
     write_name(state, "thread_name");

@@ -177,6 +177,7 @@ void vkp_outline_add(vkp_outline *outline, const vkp_app *app, const vkp_outline
 
     const vkp_node *roots = app->tree->roots, *sections = sections_of(&state, app->tree)->roots;
     add_group(&state, &row, &roots[VKP_FAMILY_FRAME], NULL);
+    add_group(&state, &row, &roots[VKP_FAMILY_SECONDARY_FRAME], NULL);
     if (options->by_thread)
         add_threads(&state, &row);
     else

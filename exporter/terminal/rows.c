@@ -171,6 +171,7 @@ static void print_group(vkp_buffer *out, const vkp_row *row)
 {
     static const char *const titles[VKP_FAMILY_COUNT] = {
         [VKP_FAMILY_FRAME] = "Frames",
+        [VKP_FAMILY_SECONDARY_FRAME] = "Secondary frames",
         [VKP_FAMILY_CPU_SECTION] = "CPU sections",
         [VKP_FAMILY_GPU_SECTION] = "GPU sections on ",
         [VKP_FAMILY_GPU_PIPELINE] = "Pipelines on ",

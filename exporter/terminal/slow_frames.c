@@ -9,7 +9,7 @@
 
 typedef struct owned_frame {
     const vkp_slow_frame *frame;
-    const vkp_profile_process *process;
+    uint32_t pid;
 } owned_frame;
 
 static int slowest_first(const void *left, const void *right)
@@ -37,12 +37,12 @@ static void print_frame(vkp_page *page, const vkp_app *app, const owned_frame *o
                         uint32_t cause_count)
 {
     const vkp_slow_frame *frame = owned->frame;
-    vkp_causes causes = vkp_causes_of(app, owned->process, frame);
+    vkp_causes causes = vkp_causes_of(app, frame);
     vkp_buffer *out = &page->text;
     vkp_page_style(page, VKP_YELLOW);
     vkp_buffer_print(out, "  slow frame %" PRIu64, frame->number);
     if (app->processes->next)
-        vkp_buffer_print(out, " of pid %u", owned->process->pid);
+        vkp_buffer_print(out, " of pid %u", owned->pid);
     vkp_buffer_print(out, ": %s, where the median is %s%s",
                      vkp_duration_figure((double)frame->duration_ns).text,
                      vkp_duration_figure(causes.median_ns).text,
@@ -60,7 +60,7 @@ void vkp_print_slow_frames(vkp_page *page, const vkp_app *app, uint32_t count, u
     vkp_buffer list = {0};
     for (const vkp_profile_process *process = app->processes; process; process = process->next) {
         for (const vkp_slow_frame *frame = process->slow_frames; frame; frame = frame->next)
-            vkp_buffer_add(&list, &(owned_frame){frame, process}, sizeof(owned_frame));
+            vkp_buffer_add(&list, &(owned_frame){frame, process->pid}, sizeof(owned_frame));
     }
     owned_frame *frames = (owned_frame *)list.data;
     size_t known = list.length / sizeof *frames;

@@ -33,6 +33,7 @@ interface Work {
     commands?: ProfileNode[];
     waits?: ProfileNode[];
     frames?: ProfileNode;
+    secondary_frames?: ProfileNode;
     pipeline_compiles?: ProfileNode;
 }
 

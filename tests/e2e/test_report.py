@@ -116,23 +116,6 @@ def test_compiles_at_start_up_do_not_make_one_in_a_frame_usual(tmp_path):
         ("40.0 ms", "0 ns", "compiling pipelines")]
 
 
-@pytest.mark.parametrize("other_frames", [[], [10 * MS] * 100, [1 * MS] * 1000])
-def test_a_second_window_or_thread_with_frames_does_not_change_what_is_usual(tmp_path,
-                                                                             other_frames):
-    own = [10 * MS] * 99 + [50 * MS]
-    slow = {"number": 99, "end_unix_ns": 1, "duration_ns": 50 * MS, "complete": True,
-            "cpu_sections": [node("update", [48 * MS])]}
-    path = write(tmp_path / "p.json", app(
-        elapsed_ns=10**9, frames=timing(own + other_frames),
-        cpu_sections=[node("update", [8 * MS] * 99 + [48 * MS])],
-        processes=[{"pid": 1, "running": False, "started_unix_ns": 1, "elapsed_ns": 10**9,
-                    "threads": [], "frame_count": 100, "recent_frames_ns": own,
-                    "slow_frames": [slow]}]))
-    text = report(path).stdout
-    assert "48.0 ms, usually 8.00 ms" in text
-    assert float(re.search(r"the median is (\S+) ms", text)[1]) == pytest.approx(10, rel=0.05)
-
-
 def test_a_saved_profile_converts_to_the_very_reports_of_its_run(tmp_path):
     files = [tmp_path / f"run.{ending}" for ending in "json prom txt csv folded pb.gz".split()]
     run(*RUN, *(f"--report={file}" for file in files), "--", PARTICLES, 3,

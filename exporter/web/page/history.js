@@ -113,7 +113,7 @@ function between({ app, takenNs }, then) {
     /** @type {Work} */
     const work = {};
     for (const key of LISTS) work[key] = growthOfEach(app[key] ?? [], then.app[key]);
-    for (const key of /** @type {const} */ (["frames", "pipeline_compiles"])) {
+    for (const key of /** @type {const} */ (["frames", "secondary_frames", "pipeline_compiles"])) {
         work[key] = app[key] && growth(app[key], then.app[key]);
     }
     return spanOf(work, takenNs - then.takenNs);

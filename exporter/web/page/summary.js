@@ -62,6 +62,10 @@ function* figuresOf(app, { work, elapsedNs, divisor, unit, frameNs }) {
         const rate = `${count((frames / elapsedNs) * 1e9)} fps`;
         yield { key: "Frame rate", value: rate + (app.running_processes > 1 ? whose : ""), note };
     }
+    if (work.secondary_frames?.calls) {
+        const value = `${count((work.secondary_frames.calls / elapsedNs) * 1e9)} fps`;
+        yield { key: "Secondary frames", value, note: "other windows and threads" };
+    }
     if (app.gpu_queues) {
         const busyNs = busiestQueueNs(work);
         const note = unit === "frame" ? `${duration(busyNs / divisor)} a frame` : "busiest queue";

@@ -33,6 +33,14 @@ vkp_library(
 ]
 
 vkp_test(
+    name = "secondary_frames_test",
+    deps = [
+        ":fake_clock",
+        "//exporter/formats",
+    ],
+)
+
+vkp_test(
     name = "descriptors_test",
     linkopts = ["-Wl,--wrap=fchmod"],
     tags = ["no-tsan"],  # under which our threads share the program's descriptors

@@ -193,16 +193,17 @@ static void begin_and_end_leave_out_the_time_between_frames(void)
 
 static void presents_are_frames_until_the_program_marks_its_own(void)
 {
-    vkp_frames_present(vkp_now_ns(), 0, true);
+    vkp_swapchain window = {0};
+    vkp_frames_present(&window, vkp_now_ns());
     for (int i = 0; i < 4; i++) {
         spend("work", 16 * MS);
-        vkp_frames_present(vkp_now_ns(), 16 * MS, true);
+        vkp_frames_present(&window, vkp_now_ns());
     }
     assert_near(stats_of("work").ns_per_frame, 16 * MS, 0);
     for (int i = 0; i < 3; i++) {
         vkp_frame();
         pass_ns(16 * MS);
-        vkp_frames_present(vkp_now_ns(), 16 * MS, true);
+        vkp_frames_present(&window, vkp_now_ns());
     }
     assert_int_equal(exported(NULL).calls, 4 + 2);
 }

@@ -68,7 +68,8 @@ static void a_slow_frame_has_its_waits_its_late_gpu_work_and_the_section_around_
     vkp_ref pass =
         vkp_ref_child(vkp_ref_child(vkp_ref_root(VKP_FAMILY_GPU_SECTION), "gpu"), "pass");
     vkp_ref fence = vkp_ref_child(vkp_ref_root(VKP_FAMILY_WAIT), "fence");
-    vkp_frames_present(vkp_now_ns(), 0, true);
+    vkp_swapchain window = {0};
+    vkp_frames_present(&window, vkp_now_ns());
     for (uint64_t frame = 0; frame < 100; frame++) {
         VKP_SCOPE("render");
         uint64_t start_ns = vkp_now_ns(), duration_ns = frame == 50 ? 80 * MS : 10 * MS;
@@ -76,7 +77,7 @@ static void a_slow_frame_has_its_waits_its_late_gpu_work_and_the_section_around_
         vkp_span_record(fence, start_ns + duration_ns / 2, start_ns + duration_ns);
         if (frame >= 2) /* the result of two frames ago */
             vkp_track_add(queue, pass, &(vkp_timed){vkp_frame_epoch() - 4, start_ns, frame - 2, 0});
-        vkp_frames_present(vkp_now_ns(), duration_ns, true);
+        vkp_frames_present(&window, vkp_now_ns());
     }
     const vkp_slow_frame *slowest = read_process()->slow_frames;
     assert_int_equal(timing_in(slowest, VKP_FAMILY_CPU_SECTION, "render", NULL).total_ns, 80 * MS);
@@ -128,13 +129,13 @@ static void gpu_work_is_added_to_a_slow_frame_before_a_busy_ring_has_lost_the_re
 static void a_frame_ends_where_its_present_begins_however_long_that_takes(void)
 {
     vkp_ref present = vkp_ref_child(vkp_ref_root(VKP_FAMILY_WAIT), "present");
-    for (uint64_t frame = 0, last_ns = 0; frame < 20; frame++) {
+    vkp_swapchain window = {0};
+    for (uint64_t frame = 0; frame < 20; frame++) {
         spend("update", frame == 10 ? 50 * MS : 2 * MS);
         uint64_t start_ns = vkp_now_ns();
         pass_ns(frame == 10 ? 15 * MS : 1 * MS);
         vkp_span_record(present, start_ns, vkp_now_ns());
-        vkp_frames_present(start_ns, last_ns ? start_ns - last_ns : 0, true);
-        last_ns = start_ns;
+        vkp_frames_present(&window, start_ns);
     }
     const vkp_slow_frame *slowest = read_process()->slow_frames;
     assert_int_equal(slowest->duration_ns, 51 * MS);

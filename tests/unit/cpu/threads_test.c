@@ -163,7 +163,7 @@ static void several_threads_may_have_their_own_frames(void)
     assert_near(stats_of("mix").ns_per_frame, 5, 0);
     assert_int_equal(stats_of("mix").frame_max_ns, 99);
     assert_int_equal(stats_of("render").window_frames, 10);
-    assert_int_equal(exported(NULL).calls, 310);
+    assert_int_equal(exported(NULL).calls, 10);
 }
 
 static void nothing_counts_twice_after_a_fork(void)

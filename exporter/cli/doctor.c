@@ -198,14 +198,14 @@ static void check_folder(examination *state)
     check_segments(state, folder.path);
 }
 
-static bool is_served_by_us(const char *address)
+static bool is_served_by_us(const char *scheme, const char *address)
 {
     vkp_buffer url = {0}, body = {0}, problem = {0};
-    vkp_buffer_print(&url, "http://%s%s/-/healthy", *address == ':' ? VKP_DEFAULT_HOST : "",
+    vkp_buffer_print(&url, "%s://%s%s/-/healthy", scheme, *address == ':' ? VKP_DEFAULT_HOST : "",
                      address);
-    setenv("no_proxy", "*", 1); /* the port is this machine's */
+    vkp_fetch_options options = {.patience_seconds = PATIENCE_SECONDS, .is_probe = true};
     if (!url.failed)
-        vkp_fetch(url.data, PATIENCE_SECONDS, &body, &problem);
+        vkp_fetch(url.data, options, &body, &problem);
     /* Its demand for a password names it too. */
     bool is_ours = body.length && memmem(body.data, body.length, "vkpulse", strlen("vkpulse"));
     vkp_buffer_finish(&url);
@@ -225,11 +225,13 @@ static void check_port(examination *state, const char *address)
         say(state, BAD, "port",
             "%s\ngive --listen an address of this machine, with a port above 1023",
             problem.length ? problem.data : address);
-    } else if (is_served_by_us(address)) {
+    } else if (is_served_by_us("http", address)) {
         say(state, GOOD, "port", "vkpulse is serving at %s", address);
+    } else if (is_served_by_us("https", address)) {
+        say(state, GOOD, "port", "vkpulse is serving at %s, with TLS", address);
     } else {
         say(state, BAD, "port",
-            "%s is taken, and not by a vkpulse that answers without TLS\n"
+            "%s is taken, and not by vkpulse\n"
             "`ss -ltnp` shows by what; stop that, or give --listen another port",
             address);
     }

@@ -34,7 +34,7 @@ static void explain_status(long status, vkp_buffer *body, vkp_buffer *problem)
         vkp_buffer_print(problem, ": %.*s", (int)length, body->data);
 }
 
-bool vkp_fetch(const char *url, long patience_seconds, vkp_buffer *body, vkp_buffer *problem)
+bool vkp_fetch(const char *url, vkp_fetch_options options, vkp_buffer *body, vkp_buffer *problem)
 {
     void *library = dlopen(LIBRARY, RTLD_LAZY);
     CURL *request = library ? FIND(library, curl_easy_init)() : NULL;
@@ -44,9 +44,15 @@ bool vkp_fetch(const char *url, long patience_seconds, vkp_buffer *body, vkp_buf
     }
     typeof(&curl_easy_setopt) set = FIND(library, curl_easy_setopt);
     set(request, CURLOPT_URL, url);
-    set(request, CURLOPT_TIMEOUT, patience_seconds);
+    set(request, CURLOPT_TIMEOUT, options.patience_seconds);
     set(request, CURLOPT_ACCEPT_ENCODING, "");
-    set(request, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
+    if (options.is_probe) {
+        set(request, CURLOPT_PROXY, "");
+        set(request, CURLOPT_SSL_VERIFYPEER, 0L);
+        set(request, CURLOPT_SSL_VERIFYHOST, 0L);
+    } else {
+        set(request, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
+    }
     set(request, CURLOPT_WRITEFUNCTION, on_data);
     set(request, CURLOPT_WRITEDATA, body);
     CURLcode result = FIND(library, curl_easy_perform)(request);

@@ -10,7 +10,13 @@
 /* Whether text starts with http:// or https://. */
 bool vkp_is_url(const char *text);
 
+typedef struct vkp_fetch_options {
+    long patience_seconds;
+    /* Only to learn who has a port here: no proxy, any certificate, and so no password either. */
+    bool is_probe;
+} vkp_fetch_options;
+
 /* False, with the end of a sentence about the URL in `problem`. */
-bool vkp_fetch(const char *url, long patience_seconds, vkp_buffer *body, vkp_buffer *problem);
+bool vkp_fetch(const char *url, vkp_fetch_options options, vkp_buffer *body, vkp_buffer *problem);
 
 #endif

@@ -59,7 +59,8 @@ static bool read_url(const char *source, vkp_buffer *text, vkp_buffer *problem)
                      shown, added, after);
     vkp_buffer url = {0};
     vkp_buffer_print(&url, "%.*s%s%s", (int)(path - source), source, added, after);
-    bool fetched = !url.failed && vkp_fetch(url.data, PATIENCE_SECONDS, text, problem);
+    vkp_fetch_options options = {.patience_seconds = PATIENCE_SECONDS};
+    bool fetched = !url.failed && vkp_fetch(url.data, options, text, problem);
     vkp_buffer_finish(&url);
     return fetched;
 }

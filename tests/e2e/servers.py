@@ -10,7 +10,7 @@ import urllib.parse
 from pathlib import Path
 from types import SimpleNamespace
 
-from harness import BUILT, PATIENCE_SECONDS, VKPULSE, Metrics, eventually, started
+from harness import BUILT, PATIENCE_SECONDS, VKPULSE, Metrics, eventually, run, started
 
 # A measured program that does what its arguments say; its source lists the words.
 SCRIPTED = BUILT / "tests/programs/exporter/scripted"
@@ -79,6 +79,14 @@ def scripted(*words, **options):
                  stdout=subprocess.PIPE, **options) as process:
         assert process.stdout.readline() == "ready\n"
         yield process
+
+
+def make_certificate(folder):
+    folder.mkdir()
+    run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+        "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", folder / "key",
+        "-out", folder / "certificate")
+    return folder / "certificate", folder / "key"
 
 
 def cpu_ns(process):

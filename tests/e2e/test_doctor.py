@@ -1,14 +1,17 @@
 """`vkpulse doctor`, on a sound machine and with each part broken."""
 
+import http.server
 import json
 import re
 import shutil
 import socket
+import ssl
+import threading
 
 import pytest
 
 from harness import BUILT, DRIVERS, PREFIX, VKPULSE, run
-from servers import serve
+from servers import make_certificate, serve
 
 
 def doctor(status, env=None, listen="127.0.0.1:0", command=VKPULSE):
@@ -95,3 +98,36 @@ def test_a_taken_port_fails_unless_vkpulse_has_it(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as other:
         address = f"127.0.0.1:{other.getsockname()[1]}"
         assert failure(listen=address).startswith(f"port: {address} is taken")
+
+
+def test_an_exporter_with_tls_is_recognised_whatever_its_certificate_names(tmp_path):
+    certificate, key = make_certificate(tmp_path / "tls")
+    (tmp_path / "passwords").write_text("ann:" + run("openssl", "passwd", "-6", "word").stdout)
+    for flags in ([], ["--passwords", tmp_path / "passwords"]):
+        with serve("--tls-cert", certificate, "--tls-key", key, *flags) as server:
+            for address in (server.address, f"localhost:{server.port}"):
+                finding = doctor(0, listen=address)[-1][2]
+                assert finding == f"vkpulse is serving at {address}, with TLS"
+
+
+@pytest.mark.parametrize("has_tls", [False, True])
+def test_another_server_on_the_port_fails_and_is_given_no_password(tmp_path, has_tls):
+    passwords = []
+
+    class Other(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            passwords.append(self.headers["Authorization"])
+            self.send_error(404)
+
+    (tmp_path / ".netrc").write_text("machine 127.0.0.1 login ann password word\n")
+    with http.server.HTTPServer(("127.0.0.1", 0), Other) as other:
+        if has_tls:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            tls.load_cert_chain(*make_certificate(tmp_path / "tls"))
+            other.socket = tls.wrap_socket(other.socket, server_side=True)
+        threading.Thread(target=other.serve_forever, args=[0.02], daemon=True).start()
+        address = f"127.0.0.1:{other.server_port}"
+        said = failure({"HOME": str(tmp_path)}, listen=address)
+        other.shutdown()
+    assert passwords == [None]
+    assert said.startswith(f"port: {address} is taken, and not by vkpulse")

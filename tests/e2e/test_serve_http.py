@@ -19,7 +19,8 @@ import pytest
 import yaml
 
 from harness import PATIENCE_SECONDS, ROOT, VKPULSE, eventually, run, started
-from servers import CALLS, SCRIPTED, Server, cpu_ns, memory_bytes, scripted, serve
+from servers import (CALLS, SCRIPTED, Server, cpu_ns, make_certificate, memory_bytes, scripted,
+                     serve)
 
 API = ROOT / "api/http"
 DESCRIPTION = yaml.safe_load((API / "openapi.yaml").read_text())
@@ -155,14 +156,6 @@ def test_ipv6_and_every_interface_are_served():
     assert re.findall(r"^\d+$", said, re.MULTILINE) == ["200", "403", "200", "200"]
     assert "listening on http://[::1]:1\n" in said and "listening on http://[::]:2\n" in said
     assert said.count("anyone who can reach") == 1
-
-
-def make_certificate(folder):
-    folder.mkdir()
-    run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-        "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", folder / "key",
-        "-out", folder / "certificate")
-    return folder / "certificate", folder / "key"
 
 
 def test_tls_and_passwords_admit_only_the_right_client(tmp_path):

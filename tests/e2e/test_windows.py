@@ -46,6 +46,6 @@ def test_top_the_page_and_the_trace_show_one_windows_frames_and_name_the_others(
         assert float(figures["Submits"]) == pytest.approx(2 * 61 / 60, rel=0.01)
 
         events = json.loads(server.get("/trace.json"))["traceEvents"]
-    rows = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
+    rows = {one["tid"]: one["args"]["name"] for one in events if one["name"] == "thread_name"}
     frames = [rows[event["tid"]] for event in events if event.get("cat") == "frame"]
     assert sorted(frames) == ["process: frames"] * 60 + ["process: secondary frames"] * 60

@@ -95,7 +95,8 @@ static void poll_queue(const vkp_provider *provider, queue *pending)
 void vkp_providers_poll(void)
 {
     const vkp_thread *thread = vkp_thread_current();
-    for (int i = 0; thread && thread->provider_queues && i < PROVIDERS_MAX; i++) {
+    uint32_t count = thread && thread->provider_queues ? VKP_LOAD(provider_count) : 0;
+    for (uint32_t i = 0; i < MIN(count, PROVIDERS_MAX); i++) {
         if (thread->provider_queues->of[i])
             poll_queue(&providers[i], thread->provider_queues->of[i]);
     }

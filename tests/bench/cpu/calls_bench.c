@@ -95,6 +95,8 @@ int main(int argc, char **argv)
         {"a section with a mirror", mirrored, 0},
         {"a section with a provider", attach, 0},
         {"two sections and vkp_split", split, 0},
+        /* Its first frame holds all the other cases, and is summed up as a slow one. */
+        {"vkp_frame, 1 in 1,000 slow and full", frame, 0},
         {"vkp_frame", frame, 0},
         {"vkp_now_ns", now, 0},
         {"vkp_stop and vkp_start", stop_and_start, 0},

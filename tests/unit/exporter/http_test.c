@@ -113,8 +113,8 @@ static void the_stalest_client_makes_way_and_a_failed_reading_is_a_503(void **st
 {
     (void)state;
     vkp_registry *registry = vkp_registry_create(&(vkp_registry_options){.read = read_nothing});
-    vkp_server *server = vkp_server_start(&(vkp_server_options){.address = "127.0.0.1:0"}, registry,
-                                          &(vkp_buffer){0});
+    vkp_server_options options = {.address = "127.0.0.1:0", .is_in_program = true};
+    vkp_server *server = vkp_server_start(&options, registry, &(vkp_buffer){0});
     int idle[VKP_CLIENTS_MAX];
     for (int i = 0; i < VKP_CLIENTS_MAX; i++)
         idle[i] = send_to(server, "");

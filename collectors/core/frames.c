@@ -10,11 +10,15 @@ static struct {
     bool claimed;
     const vkp_swapchain *leader; /* it may have been freed with its device */
     uint64_t led;                /* the presents of all leaders */
+    const void *leading_thread;
 } state;
+
+static __thread __attribute__((tls_model("initial-exec"))) bool thread_is_secondary;
 
 static void start_afresh(void)
 {
     state = (typeof(state)){.lock = PTHREAD_MUTEX_INITIALIZER};
+    thread_is_secondary = false;
 }
 
 __attribute__((constructor(101))) static void on_load(void)
@@ -79,10 +83,18 @@ void vkp_frames_present(vkp_swapchain *swapchain, uint64_t start_ns)
         vkp_family family = is_leader ? VKP_FAMILY_FRAME : VKP_FAMILY_SECONDARY_FRAME;
         if (interval_ns)
             vkp_record_rare(segment->roots[family], interval_ns);
-        if (is_leader)
+        if (is_leader) {
             vkp_frames_advance(&segment->header->frames, true, start_ns, interval_ns);
+            state.leading_thread = &thread_is_secondary;
+        }
+        thread_is_secondary = state.leading_thread != &thread_is_secondary;
     }
     pthread_mutex_unlock(&state.lock);
+}
+
+bool vkp_frames_thread_is_secondary(void)
+{
+    return thread_is_secondary && !VKP_LOAD(state.marked_by_program);
 }
 
 void vkp_frames_forget(const vkp_swapchain *swapchain)

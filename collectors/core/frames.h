@@ -23,6 +23,9 @@ typedef struct vkp_swapchain {
 
 void vkp_frames_present(vkp_swapchain *swapchain, uint64_t start_ns);
 
+/* Whether the calling thread presents, while another makes the process's frames. */
+bool vkp_frames_thread_is_secondary(void);
+
 /* Before a swapchain is freed, so that the next to present leads. It may be NULL. */
 void vkp_frames_forget(const vkp_swapchain *swapchain);
 

@@ -1,5 +1,6 @@
 #include "collectors/layer/waits.h"
 
+#include "collectors/core/frames.h"
 #include "collectors/cpu/spans.h"
 #include "collectors/layer/polling.h"
 
@@ -41,7 +42,7 @@ void vkp_waits_note_presenter(vkp_device *device)
  */
 static void record(vkp_device *device, vkp_wait wait, uint64_t start_ns, uint64_t end_ns)
 {
-    if (vkp_gpu_is_live(&device->gpu) &&
+    if (vkp_gpu_is_live(&device->gpu) && !vkp_frames_thread_is_secondary() &&
         (thread_presents || vkp_recent_commands != no_commands || !VKP_LOAD(device->presents)))
         vkp_span_record(device->waits[wait], start_ns, end_ns);
 }

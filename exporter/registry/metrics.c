@@ -279,7 +279,7 @@ const vkp_metric vkp_metrics[] = {
             "Commands as submitted, not as recorded."),
     COUNTER("vkpulse_vulkan_wait_seconds_total", "seconds", VULKAN,
             waits, read_total, 0, VKP_NANO,
-            "Time that threads spent in Vulkan calls that wait."),
+            "Time in Vulkan calls that wait; with a window, only on the threads that make its frames."),
 };
 /* clang-format on */
 

@@ -49,3 +49,11 @@ def test_top_the_page_and_the_trace_show_one_windows_frames_and_name_the_others(
     rows = {one["tid"]: one["args"]["name"] for one in events if one["name"] == "thread_name"}
     frames = [rows[event["tid"]] for event in events if event.get("cat") == "frame"]
     assert sorted(frames) == ["process: frames"] * 60 + ["process: secondary frames"] * 60
+
+
+@pytest.mark.parametrize("how, least, most", [("in-turn", 400, 400), ("threads", 200, 201)])
+def test_a_second_windows_own_thread_does_not_double_the_waits(tmp_path, how, least, most):
+    """A thread's waits count until it is known to be secondary."""
+    [app] = Measured(tmp_path, WINDOWS, how, 200).apps
+    [acquires] = [wait["calls"] for wait in app["waits"] if wait["name"] == "acquire"]
+    assert least <= acquires <= most

@@ -177,7 +177,8 @@ static void presents_are_frames_and_a_second_window_does_not_double_them(void)
                       &(VkPresentInfoKHR){.swapchainCount = 1, .pSwapchains = &swapchains[1]});
     assert_int_equal(vkp_frame_epoch(), 2 * 11 - 1);
     assert_int_equal(submitted("present"), 11);
-    assert_int_equal(node_at(VKP_FAMILY_FRAME, "")->timing->calls, 9 + 10);
+    assert_int_equal(node_at(VKP_FAMILY_FRAME, "")->timing->calls, 9 + 1);
+    assert_int_equal(node_at(VKP_FAMILY_SECONDARY_FRAME, "")->timing->calls, 9);
     assert_int_equal(node_at(VKP_FAMILY_WAIT, "present")->timing->calls, 11);
 }
 

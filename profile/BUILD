@@ -71,6 +71,7 @@ vkp_library(
     name = "writer",
     srcs = [
         "archive.c",
+        "lock.c",
         "publish.c",
         "ring.c",
         "segment.c",
@@ -78,6 +79,7 @@ vkp_library(
     ],
     hdrs = [
         "archive.h",
+        "lock.h",
         "publish.h",
         "ring.h",
         "segment.h",

@@ -1,6 +1,7 @@
 #include "profile/segment.h"
 
 #include "profile/folder.h"
+#include "profile/lock.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -136,13 +137,13 @@ uint32_t vkp_segment_allocate(vkp_segment *segment, size_t bytes)
 {
     /* Whole cache lines, so that two threads' records never share one. */
     bytes = roundup(bytes, 64);
-    pthread_mutex_lock(&segment->allocating);
+    vkp_lock(&segment->allocating);
     uint32_t offset = segment->header->used_bytes;
     if (make_room(segment, offset + bytes))
         VKP_STORE(segment->header->used_bytes, (uint32_t)(offset + bytes));
     else
         offset = 0;
-    pthread_mutex_unlock(&segment->allocating);
+    vkp_unlock(&segment->allocating);
     return offset;
 }
 

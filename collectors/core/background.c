@@ -1,6 +1,7 @@
 #include "collectors/core/background.h"
 
 #include "collectors/core/process.h"
+#include "profile/lock.h"
 
 #include <signal.h>
 
@@ -47,9 +48,9 @@ static void run(vkp_job *job)
 {
     job->due_ns = 0;
     (void)__atomic_exchange_n(&job->awake, false, __ATOMIC_ACQ_REL);
-    pthread_mutex_unlock(&background.lock);
+    vkp_unlock(&background.lock);
     bool again = job->run();
-    pthread_mutex_lock(&background.lock);
+    vkp_lock(&background.lock);
     if (again)
         schedule(job);
 }
@@ -57,7 +58,7 @@ static void run(vkp_job *job)
 static void *work(void *unused)
 {
     pthread_setname_np(pthread_self(), "vkpulse");
-    pthread_mutex_lock(&background.lock);
+    vkp_lock(&background.lock);
     for (;;) {
         vkp_job *job = next_due();
         if (!job) {
@@ -93,7 +94,7 @@ void vkp_job_wake(vkp_job *job)
         VKP_LOAD(job->listed_in) == generation)
         return;
 
-    pthread_mutex_lock(&background.lock);
+    vkp_lock(&background.lock);
     if (job->listed_in != generation) {
         job->due_ns = 0;
         job->next = background.jobs;
@@ -106,5 +107,5 @@ void vkp_job_wake(vkp_job *job)
         VKP_WARN_ONCE("cannot start a thread: %s; results may arrive late", strerror(error));
     background.started = true;
     pthread_cond_signal(&background.woken);
-    pthread_mutex_unlock(&background.lock);
+    vkp_unlock(&background.lock);
 }

@@ -1,6 +1,7 @@
 #include "collectors/core/baseline.h"
 
 #include "collectors/core/nodes.h"
+#include "profile/lock.h"
 
 #include <sys/param.h>
 
@@ -45,9 +46,9 @@ void vkp_baseline_take(void)
     vkp_ref devices[VKP_GPU_DEVICES_MAX];
     if (!vkp_ref_gpu_devices(devices))
         return;
-    pthread_mutex_lock(&baseline.lock);
+    vkp_lock(&baseline.lock);
     baseline.is_unknown = !remember();
-    pthread_mutex_unlock(&baseline.lock);
+    vkp_unlock(&baseline.lock);
 }
 
 static void subtract_below(vkp_node *parent, vkp_ref parent_ref, bool all)
@@ -66,8 +67,8 @@ static void subtract_below(vkp_node *parent, vkp_ref parent_ref, bool all)
 
 void vkp_baseline_subtract(vkp_tree *tree, bool all)
 {
-    pthread_mutex_lock(&baseline.lock);
+    vkp_lock(&baseline.lock);
     subtract_below(&tree->roots[VKP_FAMILY_GPU_SECTION], vkp_ref_root(VKP_FAMILY_GPU_SECTION),
                    all || baseline.is_unknown);
-    pthread_mutex_unlock(&baseline.lock);
+    vkp_unlock(&baseline.lock);
 }

@@ -2,6 +2,7 @@
 
 #include "collectors/core/baseline.h"
 #include "collectors/core/track.h"
+#include "profile/lock.h"
 
 #include <sys/param.h>
 
@@ -52,20 +53,20 @@ static uint64_t active_ns(void)
 
 void vkp_start(void)
 {
-    pthread_mutex_lock(&control.lock);
+    vkp_lock(&control.lock);
     if (!vkp_is_active() && !control.disabled) {
         control.active_since_ns = vkp_monotonic_ns();
         __atomic_fetch_and(&vkp_mode, ~VKP_MODE_STOPPED, __ATOMIC_RELEASE);
     }
-    pthread_mutex_unlock(&control.lock);
+    vkp_unlock(&control.lock);
 }
 
 void vkp_stop(void)
 {
-    pthread_mutex_lock(&control.lock);
+    vkp_lock(&control.lock);
     control.earlier_active_ns = active_ns();
     __atomic_fetch_or(&vkp_mode, VKP_MODE_STOPPED, __ATOMIC_RELEASE);
-    pthread_mutex_unlock(&control.lock);
+    vkp_unlock(&control.lock);
 }
 
 /* The caller holds the lock. */
@@ -81,28 +82,28 @@ static void restart(vkp_restart kind, uint32_t warm_up_frames)
 
 void vkp_reset(uint32_t warm_up_frames)
 {
-    pthread_mutex_lock(&control.lock);
+    vkp_lock(&control.lock);
     restart(warm_up_frames ? VKP_RESTART_WARM_UP : VKP_RESTART_RESET, warm_up_frames);
-    pthread_mutex_unlock(&control.lock);
+    vkp_unlock(&control.lock);
 }
 
 void vkp_clear(void)
 {
-    pthread_mutex_lock(&control.lock);
+    vkp_lock(&control.lock);
     restart(VKP_RESTART_CLEAR, 0);
-    pthread_mutex_unlock(&control.lock);
+    vkp_unlock(&control.lock);
 }
 
 void vkp_control_end_frame(void)
 {
     if (!VKP_LOAD(control.warm_up_frames))
         return;
-    pthread_mutex_lock(&control.lock);
+    vkp_lock(&control.lock);
     if (control.warm_up_frames == 1)
         restart(VKP_RESTART_RESET, 0);
     else if (control.warm_up_frames)
         VKP_STORE(control.warm_up_frames, control.warm_up_frames - 1);
-    pthread_mutex_unlock(&control.lock);
+    vkp_unlock(&control.lock);
 }
 
 bool vkp_set_window(uint32_t frames)
@@ -120,9 +121,9 @@ bool vkp_set_window(uint32_t frames)
 
 void vkp_control_summarise(vkp_summary *summary)
 {
-    pthread_mutex_lock(&control.lock);
+    vkp_lock(&control.lock);
     summary->warm_up_frames = control.warm_up_frames;
     summary->profiled_ns = control.warm_up_frames ? 0 : active_ns();
     summary->timing_errors = vkp_count_total(VKP_FAMILY_TIMING_ERROR) - control.errors_at_reset;
-    pthread_mutex_unlock(&control.lock);
+    vkp_unlock(&control.lock);
 }

@@ -3,6 +3,7 @@
 #include "collectors/core/control.h"
 #include "collectors/core/frame_log.h"
 #include "collectors/core/track.h"
+#include "profile/lock.h"
 
 static struct {
     pthread_mutex_t lock;
@@ -77,7 +78,7 @@ void vkp_frames_present(vkp_swapchain *swapchain, uint64_t start_ns)
     vkp_segment *segment = vkp_process_segment();
     if (!segment || !vkp_is_active() || VKP_LOAD(state.marked_by_program))
         return;
-    pthread_mutex_lock(&state.lock);
+    vkp_lock(&state.lock);
     if (!state.marked_by_program) {
         bool is_leader = leads(swapchain, start_ns, interval_ns);
         vkp_family family = is_leader ? VKP_FAMILY_FRAME : VKP_FAMILY_SECONDARY_FRAME;
@@ -89,7 +90,7 @@ void vkp_frames_present(vkp_swapchain *swapchain, uint64_t start_ns)
         }
         thread_is_secondary = state.leading_thread != &thread_is_secondary;
     }
-    pthread_mutex_unlock(&state.lock);
+    vkp_unlock(&state.lock);
 }
 
 bool vkp_frames_thread_is_secondary(void)
@@ -99,10 +100,10 @@ bool vkp_frames_thread_is_secondary(void)
 
 void vkp_frames_forget(const vkp_swapchain *swapchain)
 {
-    pthread_mutex_lock(&state.lock);
+    vkp_lock(&state.lock);
     if (state.leader == swapchain)
         state.leader = NULL;
-    pthread_mutex_unlock(&state.lock);
+    vkp_unlock(&state.lock);
 }
 
 vkp_frame_clock *vkp_frames_claim(void)
@@ -110,17 +111,17 @@ vkp_frame_clock *vkp_frames_claim(void)
     if (VKP_LOAD(state.claimed))
         return NULL;
     vkp_segment *segment = vkp_process_segment();
-    pthread_mutex_lock(&state.lock);
+    vkp_lock(&state.lock);
     bool granted = segment && !state.claimed;
     VKP_STORE(state.marked_by_program, true);
     VKP_STORE(state.claimed, true);
-    pthread_mutex_unlock(&state.lock);
+    vkp_unlock(&state.lock);
     return granted ? &segment->header->frames : NULL;
 }
 
 void vkp_frames_unclaim(void)
 {
-    pthread_mutex_lock(&state.lock);
+    vkp_lock(&state.lock);
     VKP_STORE(state.claimed, false);
-    pthread_mutex_unlock(&state.lock);
+    vkp_unlock(&state.lock);
 }

@@ -1,5 +1,6 @@
 #include "collectors/core/nodes.h"
 
+#include "profile/lock.h"
 #include "profile/names.h"
 
 #include <sys/param.h>
@@ -79,13 +80,13 @@ static vkp_ref find_or_add(vkp_ref parent, vkp_node *model, bool *refused)
 static vkp_ref child(vkp_ref parent, vkp_node model)
 {
     bool refused = false, other_refused = false;
-    pthread_mutex_lock(&nodes.lock);
+    vkp_lock(&nodes.lock);
     vkp_ref node = find_or_add(parent, &model, &refused);
     if (refused && !model.blob) {
         model.name = VKP_NAME_OTHER;
         node = find_or_add(parent, &model, &other_refused);
     }
-    pthread_mutex_unlock(&nodes.lock);
+    vkp_unlock(&nodes.lock);
     if (refused)
         vkp_count(VKP_REASON_NAME_LIMIT, 1);
     return node;
@@ -145,9 +146,9 @@ vkp_ref vkp_ref_find(vkp_ref parent, const char *name, size_t length)
 {
     if (!parent)
         return 0;
-    pthread_mutex_lock(&nodes.lock);
+    vkp_lock(&nodes.lock);
     vkp_ref node = (vkp_ref)vkp_map_get(&nodes.by_name, vkp_hash(name, length, parent));
-    pthread_mutex_unlock(&nodes.lock);
+    vkp_unlock(&nodes.lock);
     return node;
 }
 
@@ -155,10 +156,10 @@ size_t vkp_ref_gpu_devices(vkp_ref devices[VKP_GPU_DEVICES_MAX])
 {
     if (!vkp_process_segment())
         return 0;
-    pthread_mutex_lock(&nodes.lock);
+    vkp_lock(&nodes.lock);
     size_t count = nodes.gpu_device_count;
     memcpy(devices, nodes.gpu_devices, count * sizeof *devices);
-    pthread_mutex_unlock(&nodes.lock);
+    vkp_unlock(&nodes.lock);
     return count;
 }
 

@@ -3,6 +3,7 @@
 #include "collectors/core/cpu_time.h"
 #include "collectors/core/nodes.h"
 #include "collectors/core/tidier.h"
+#include "profile/lock.h"
 #include "profile/publish.h"
 #include "profile/say.h"
 
@@ -154,7 +155,7 @@ vkp_segment *vkp_process_segment(void)
 
     int saved_errno = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&process.attaching);
+    vkp_lock(&process.attaching);
     if (!process.tried && vkp_process_is_enabled() && make_segment(&process.storage)) {
         VKP_STORE(process.storage.header->window_frames, first_window_frames);
         vkp_nodes_init(&process.storage);
@@ -162,7 +163,7 @@ vkp_segment *vkp_process_segment(void)
         VKP_STORE(process.segment, &process.storage);
     }
     VKP_STORE(process.tried, true);
-    pthread_mutex_unlock(&process.attaching);
+    vkp_unlock(&process.attaching);
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
     return process.segment;

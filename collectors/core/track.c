@@ -1,5 +1,7 @@
 #include "collectors/core/track.h"
 
+#include "profile/lock.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -43,13 +45,13 @@ vkp_track *vkp_track_acquire(void)
     vkp_segment *segment = vkp_process_segment();
     if (!segment)
         return NULL;
-    pthread_mutex_lock(&tracks.lock);
+    vkp_lock(&tracks.lock);
     vkp_track *track = tracks.free;
     if (track)
         tracks.free = track->next_free;
     else
         track = create(segment);
-    pthread_mutex_unlock(&tracks.lock);
+    vkp_unlock(&tracks.lock);
     return track;
 }
 
@@ -58,10 +60,10 @@ void vkp_track_release(vkp_track *track)
     if (!track)
         return;
     vkp_track_set_pending(track, 0);
-    pthread_mutex_lock(&tracks.lock);
+    vkp_lock(&tracks.lock);
     track->next_free = tracks.free;
     tracks.free = track;
-    pthread_mutex_unlock(&tracks.lock);
+    vkp_unlock(&tracks.lock);
 }
 
 void vkp_track_set_name(vkp_track *track, const char *name)
@@ -79,9 +81,9 @@ uint32_t vkp_track_cell(vkp_track *track, vkp_ref node)
     uint32_t cell = (uint32_t)vkp_map_get(&track->cells, node);
     if (cell)
         return cell;
-    pthread_mutex_lock(&tracks.lock);
+    vkp_lock(&tracks.lock);
     cell = vkp_segment_add_cell(track->ring.segment, node, track->ring.track->index);
-    pthread_mutex_unlock(&tracks.lock);
+    vkp_unlock(&tracks.lock);
     return cell && vkp_map_put(&track->cells, node, cell) ? cell : 0;
 }
 
@@ -112,7 +114,7 @@ void vkp_record_rare(vkp_ref node, uint64_t duration_ns)
     const vkp_segment *segment = vkp_process_segment();
     if (!segment)
         return;
-    pthread_mutex_lock(&tracks.rare_lock);
+    vkp_lock(&tracks.rare_lock);
     if (!tracks.rare) {
         tracks.rare = vkp_track_acquire();
         vkp_track_set_name(tracks.rare, "process");
@@ -120,7 +122,7 @@ void vkp_record_rare(vkp_ref node, uint64_t duration_ns)
     vkp_timed timed = {VKP_LOAD(segment->header->frames.epoch), vkp_monotonic_ns(), duration_ns,
                        duration_ns};
     vkp_track_add(tracks.rare, node, &timed);
-    pthread_mutex_unlock(&tracks.rare_lock);
+    vkp_unlock(&tracks.rare_lock);
 }
 
 void vkp_track_set_pending(vkp_track *track, uint64_t frame_epoch)
@@ -153,7 +155,7 @@ void vkp_tracks_restart(vkp_restart restart)
     vkp_segment *segment = vkp_process_segment();
     if (!segment)
         return;
-    pthread_mutex_lock(&tracks.lock);
+    vkp_lock(&tracks.lock);
     if (restart != VKP_RESTART_FRAMES)
         tracks.warming_up = restart == VKP_RESTART_WARM_UP;
     restart_frames(&segment->header->frames);
@@ -163,17 +165,17 @@ void vkp_tracks_restart(vkp_restart restart)
         restart_frames(&track->frames);
         offset = track->next;
     }
-    pthread_mutex_unlock(&tracks.lock);
+    vkp_unlock(&tracks.lock);
 }
 
 void vkp_track_clear(vkp_track *track)
 {
     if (!track)
         return;
-    pthread_mutex_lock(&tracks.lock);
+    vkp_lock(&tracks.lock);
     restart_track(track->ring.track, VKP_RESTART_CLEAR);
     VKP_STORE(track->ring.track->cleared_frame, next_frame(track->ring.frames));
-    pthread_mutex_unlock(&tracks.lock);
+    vkp_unlock(&tracks.lock);
 }
 
 vkp_frame_clock *vkp_track_use_own_frames(vkp_track *track)
@@ -181,12 +183,12 @@ vkp_frame_clock *vkp_track_use_own_frames(vkp_track *track)
     /* Samples hold only an epoch's low bits, so none may be unfolded when the clock changes. */
     vkp_ring_fold(&track->ring);
     vkp_frame_clock *frames = &track->ring.track->frames;
-    pthread_mutex_lock(&tracks.lock);
+    vkp_lock(&tracks.lock);
     uint64_t domain = tracks.frame_domains++ % (UINT64_MAX >> VKP_EPOCH_DOMAIN_SHIFT) + 1;
     VKP_STORE(frames->epoch, domain << VKP_EPOCH_DOMAIN_SHIFT);
     VKP_STORE(track->ring.track->cleared_frame, 0);
     restart_frames(frames);
-    pthread_mutex_unlock(&tracks.lock);
+    vkp_unlock(&tracks.lock);
     track->ring.frames = frames;
     return frames;
 }

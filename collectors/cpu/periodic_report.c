@@ -2,6 +2,7 @@
 #include "collectors/core/background.h"
 #include "collectors/core/process.h"
 #include "profile/descriptors.h"
+#include "profile/lock.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -70,14 +71,14 @@ static bool write_on_a_thread(void)
 
 static bool tick(void)
 {
-    pthread_mutex_lock(&periodic.lock);
+    vkp_lock(&periodic.lock);
     bool is_on = periodic.period_ns;
     if (is_on && vkp_monotonic_ns() >= periodic.due_ns) {
         periodic.due_ns = vkp_monotonic_ns() + periodic.period_ns - TICK_NS / 2;
         if (!write_on_a_thread())
             VKP_WARN_ONCE("cannot write the report %s: %m", periodic.path);
     }
-    pthread_mutex_unlock(&periodic.lock);
+    vkp_unlock(&periodic.lock);
     return is_on;
 }
 
@@ -102,11 +103,11 @@ bool vkp_report_every(const char *path, double seconds)
     }
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&periodic.lock);
+    vkp_lock(&periodic.lock);
     bool is_done = !path || start(path, seconds);
     if (!path)
         periodic.period_ns = 0;
-    pthread_mutex_unlock(&periodic.lock);
+    vkp_unlock(&periodic.lock);
     pthread_setcancelstate(cancel_state, NULL);
     return is_done;
 }

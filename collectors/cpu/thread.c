@@ -2,6 +2,7 @@
 
 #include "collectors/core/frames.h"
 #include "collectors/cpu/providers.h"
+#include "profile/lock.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -26,11 +27,11 @@ vkp_thread *vkp_thread_get(void)
 {
     if (current || !has_ending_key)
         return current;
-    pthread_mutex_lock(&free_lock);
+    vkp_lock(&free_lock);
     vkp_thread *thread = free_threads;
     if (thread)
         free_threads = thread->next_free;
-    pthread_mutex_unlock(&free_lock);
+    vkp_unlock(&free_lock);
     if (!thread && !(thread = calloc(1, sizeof *thread)))
         return NULL;
 
@@ -171,10 +172,10 @@ static void release(void *argument)
     vkp_local = (vkp_thread_state){.skipped = vkp_local.stacked + vkp_local.skipped};
     current = NULL;
 
-    pthread_mutex_lock(&free_lock);
+    vkp_lock(&free_lock);
     thread->next_free = free_threads;
     free_threads = thread;
-    pthread_mutex_unlock(&free_lock);
+    vkp_unlock(&free_lock);
 }
 
 void vkp_release_thread(void)

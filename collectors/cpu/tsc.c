@@ -1,6 +1,7 @@
 #include "collectors/cpu/tsc.h"
 
 #include "collectors/core/process.h"
+#include "profile/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -93,7 +94,7 @@ static void update_rate(reading now)
 vkp_tsc_scale vkp_tsc_calibrate(void)
 {
     vkp_tsc_scale scale = {0};
-    pthread_mutex_lock(&calibration.lock);
+    vkp_lock(&calibration.lock);
     if (!calibration.baseline.ns)
         begin_baseline();
     if (calibration.trusted) {
@@ -102,6 +103,6 @@ vkp_tsc_scale vkp_tsc_calibrate(void)
         scale.multiplier = calibration.multiplier;
         scale.offset_ns = now.ns - vkp_tsc_to_ns(&scale, now.ticks);
     }
-    pthread_mutex_unlock(&calibration.lock);
+    vkp_unlock(&calibration.lock);
     return scale;
 }

@@ -5,6 +5,7 @@
 #include "collectors/gpu/own_results.h"
 #include "collectors/gpu/queue.h"
 #include "collectors/gpu/sample.h"
+#include "profile/lock.h"
 
 const char *const vkp_command_names[VKP_COMMAND_COUNT] = {
 #define X(id, name) name,
@@ -16,7 +17,7 @@ static struct {
     pthread_mutex_t lock;
     vkp_gpu_device *first;
     bool exiting;
-    bool is_stuck; /* only the thread that exits uses this */
+    bool has_given_up; /* only the thread that exits uses this */
 } devices;
 
 static void start_afresh(void)
@@ -38,25 +39,25 @@ static bool run_collector(const vkp_gpu_device *device, bool is_last)
 /* Returns whether there is still a device. */
 static bool publish_cpu_time(void)
 {
-    pthread_mutex_lock(&devices.lock);
+    vkp_lock(&devices.lock);
     bool has_device = devices.first;
     if (has_device)
         vkp_cpu_time_publish();
-    pthread_mutex_unlock(&devices.lock);
+    vkp_unlock(&devices.lock);
     return has_device;
 }
 
 static bool collect_all(bool exiting)
 {
     bool pending = false;
-    pthread_mutex_lock(&devices.lock);
+    vkp_lock(&devices.lock);
     for (vkp_gpu_device *device = devices.first; device && !devices.exiting;
          device = device->next) {
         pending |= vkp_gpu_collect(device);
         pending |= run_collector(device, false);
     }
     devices.exiting |= exiting;
-    pthread_mutex_unlock(&devices.lock);
+    vkp_unlock(&devices.lock);
     publish_cpu_time();
     return pending;
 }
@@ -69,39 +70,21 @@ static bool collect_in_background(void)
     return collect_all(false);
 }
 
-static bool lock_soon(pthread_mutex_t *lock)
-{
-    struct timespec limit = vkp_timespec_of(vkp_unix_ns() + VKP_SECOND_NS);
-    return !pthread_mutex_timedlock(lock, &limit);
-}
-
-static bool comes_free(pthread_mutex_t *lock)
-{
-    return !lock || (lock_soon(lock) && !pthread_mutex_unlock(lock));
-}
-
-static bool locks_come_free(vkp_gpu_device *device)
-{
-    for (vkp_gpu_queue *queue = VKP_LOAD(device->queues); queue; queue = queue->next) {
-        if (!comes_free(&queue->collect_lock))
-            return false;
-    }
-    return comes_free(device->collector_lock);
-}
-
 /*
- * Programs call exit() in signal handlers, on a thread that may hold a lock of ours. Better to lose
- * the last results than to hang.
+ * Not in a signal handler whose thread holds a lock of ours: better to lose the last results than
+ * to hang. The background thread must still stop, unless it is stuck behind that very lock.
  */
 static bool can_collect_at_exit(void)
 {
-    if (devices.is_stuck || (devices.is_stuck = !lock_soon(&devices.lock)))
-        return false;
-    for (vkp_gpu_device *device = devices.first; device && !devices.is_stuck; device = device->next)
-        devices.is_stuck = !locks_come_free(device);
-    devices.exiting |= devices.is_stuck;
-    pthread_mutex_unlock(&devices.lock);
-    return !devices.is_stuck;
+    if (!vkp_held_locks)
+        return true;
+    struct timespec limit = vkp_timespec_of(vkp_unix_ns() + VKP_SECOND_NS);
+    if (!devices.has_given_up && !pthread_mutex_timedlock(&devices.lock, &limit)) {
+        devices.exiting = true;
+        pthread_mutex_unlock(&devices.lock);
+    }
+    devices.has_given_up = true;
+    return false;
 }
 
 /*
@@ -125,12 +108,12 @@ __attribute__((destructor)) static void on_exit_or_unload(void)
 {
     if (!can_collect_at_exit())
         return;
-    pthread_mutex_lock(&devices.lock);
+    vkp_lock(&devices.lock);
     for (vkp_gpu_device *device = devices.first; device; device = device->next) {
         abandon_queues(device, VKP_REASON_UNFINISHED);
         run_collector(device, true);
     }
-    pthread_mutex_unlock(&devices.lock);
+    vkp_unlock(&devices.lock);
 }
 
 void vkp_gpu_collect_later(void)
@@ -152,31 +135,29 @@ void vkp_gpu_device_init(vkp_gpu_device *device, const char *label, uint64_t sta
     vkp_budget_init(&device->budget, stamps_per_second, vkp_monotonic_ns());
 
     atexit(collect_at_exit);
-    pthread_mutex_lock(&devices.lock);
+    vkp_lock(&devices.lock);
     device->next = devices.first;
     devices.first = device;
-    pthread_mutex_unlock(&devices.lock);
+    vkp_unlock(&devices.lock);
 }
 
-void vkp_gpu_device_set_collector(vkp_gpu_device *device, vkp_gpu_collector *collector, void *user,
-                                  pthread_mutex_t *lock)
+void vkp_gpu_device_set_collector(vkp_gpu_device *device, vkp_gpu_collector *collector, void *user)
 {
-    pthread_mutex_lock(&devices.lock);
+    vkp_lock(&devices.lock);
     device->collector = collector;
     device->collector_user = user;
-    device->collector_lock = lock;
-    pthread_mutex_unlock(&devices.lock);
+    vkp_unlock(&devices.lock);
 }
 
 void vkp_gpu_device_finish(vkp_gpu_device *device)
 {
     publish_cpu_time();
-    pthread_mutex_lock(&devices.lock);
+    vkp_lock(&devices.lock);
     vkp_gpu_device **link = &devices.first;
     while (*link != device)
         link = &(*link)->next;
     *link = device->next;
-    pthread_mutex_unlock(&devices.lock);
+    vkp_unlock(&devices.lock);
 
     vkp_gpu_collect(device);
     abandon_queues(device, VKP_REASON_UNFINISHED);

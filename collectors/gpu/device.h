@@ -101,21 +101,16 @@ typedef struct vkp_gpu_device {
     struct vkp_gpu_queue *queues;
     vkp_queries queries[VKP_QUERY_KINDS];
 
-    struct vkp_gpu_device *next; /* the lock of the list of devices guards these four */
+    struct vkp_gpu_device *next; /* the lock of the list of devices guards these three */
     vkp_gpu_collector *collector;
     void *collector_user;
-    pthread_mutex_t *collector_lock;
 } vkp_gpu_device;
 
 /* `label` is the value of the `device` label. */
 void vkp_gpu_device_init(vkp_gpu_device *device, const char *label, uint64_t stamps_per_second);
 
-/*
- * Replaces the device's collector and the lock that it takes, which may be NULL. On return the old
- * one is not running.
- */
-void vkp_gpu_device_set_collector(vkp_gpu_device *device, vkp_gpu_collector *collector, void *user,
-                                  pthread_mutex_t *lock);
+/* Replaces the device's collector, which may be NULL. On return the old one is not running. */
+void vkp_gpu_device_set_collector(vkp_gpu_device *device, vkp_gpu_collector *collector, void *user);
 
 /* Every recorder has finished, and so has all work. */
 void vkp_gpu_device_finish(vkp_gpu_device *device);

@@ -1,6 +1,7 @@
 #include "collectors/gpu/handles.h"
 
 #include "profile/layout.h"
+#include "profile/lock.h"
 
 #include <stdlib.h>
 
@@ -88,13 +89,13 @@ static bool make_room(vkp_handles *handles)
 
 bool vkp_handles_add(vkp_handles *handles, uint64_t handle, void *object)
 {
-    pthread_mutex_lock(&handles->lock);
+    vkp_lock(&handles->lock);
     bool added = object && !look_up(handles, handle) && make_room(handles);
     if (added) {
         store(find(handles->table, handle), (struct entry){handle, object});
         handles->count++;
     }
-    pthread_mutex_unlock(&handles->lock);
+    vkp_unlock(&handles->lock);
     return added;
 }
 
@@ -114,14 +115,14 @@ static void close_hole(vkp_handles *handles, uint32_t hole)
 
 void *vkp_handles_remove(vkp_handles *handles, uint64_t handle)
 {
-    pthread_mutex_lock(&handles->lock);
+    vkp_lock(&handles->lock);
     void *object = look_up(handles, handle);
     if (object) {
         table *in = handles->table;
         close_hole(handles, (uint32_t)(find(in, handle) - in->entries));
         handles->count--;
     }
-    pthread_mutex_unlock(&handles->lock);
+    vkp_unlock(&handles->lock);
     return object;
 }
 

@@ -3,6 +3,7 @@
 #include "collectors/core/frames.h"
 #include "collectors/gpu/own_results.h"
 #include "collectors/gpu/sample.h"
+#include "profile/lock.h"
 
 #include <stdio.h>
 #include <sys/param.h>
@@ -130,30 +131,30 @@ static void collect(vkp_gpu_queue *queue)
 
 bool vkp_gpu_queue_collect(vkp_gpu_queue *queue)
 {
-    pthread_mutex_lock(&queue->collect_lock);
+    vkp_lock(&queue->collect_lock);
     collect(queue);
     bool pending = queue->pending.first;
-    pthread_mutex_unlock(&queue->collect_lock);
+    vkp_unlock(&queue->collect_lock);
     return pending;
 }
 
 void vkp_gpu_queue_abandon(vkp_gpu_queue *queue, vkp_reason reason)
 {
-    pthread_mutex_lock(&queue->collect_lock);
+    vkp_lock(&queue->collect_lock);
     for (vkp_batch *batch; (batch = queue->pending.first);) {
         if (batch->unmeasured == VKP_NO_REASON)
             batch->unmeasured = reason;
         complete_oldest(queue, vkp_monotonic_ns());
     }
     publish_oldest(queue);
-    pthread_mutex_unlock(&queue->collect_lock);
+    vkp_unlock(&queue->collect_lock);
 }
 
 void vkp_gpu_queue_label(vkp_gpu_queue *queue, const char *name)
 {
     if (queue->device->detail == VKP_DETAIL_SUBMIT || !vkp_gpu_is_live(queue->device))
         return;
-    pthread_mutex_lock(&queue->collect_lock);
+    vkp_lock(&queue->collect_lock);
     vkp_batch *last = queue->pending.first ? queue->pending.last : NULL;
     if (last && !last->labels_after)
         last->labels_after = vkp_recording_create(queue->device);
@@ -165,7 +166,7 @@ void vkp_gpu_queue_label(vkp_gpu_queue *queue, const char *name)
         vkp_recording_begin(last->labels_after, VKP_SECTION_QUEUE_LABEL, vkp_gpu_name_of(name));
     else
         vkp_recording_end(last->labels_after, VKP_SECTION_QUEUE_LABEL);
-    pthread_mutex_unlock(&queue->collect_lock);
+    vkp_unlock(&queue->collect_lock);
 }
 
 /* The serial of the last batch that a fence shows to be finished, or zero. */
@@ -189,7 +190,7 @@ static uint64_t poll_fences(vkp_gpu_queue *queue)
 static void reclaim(vkp_gpu_queue *queue)
 {
     uint64_t serial = poll_fences(queue);
-    pthread_mutex_lock(&queue->collect_lock);
+    vkp_lock(&queue->collect_lock);
     queue->finished_serial = MAX(queue->finished_serial, serial);
     collect(queue);
     for (const vkp_batch *oldest;
@@ -198,7 +199,7 @@ static void reclaim(vkp_gpu_queue *queue)
         queue->fenced_serial = MAX(queue->fenced_serial, oldest->serial);
         push(&queue->free, pop(&queue->retiring));
     }
-    pthread_mutex_unlock(&queue->collect_lock);
+    vkp_unlock(&queue->collect_lock);
 }
 
 static vkp_batch *take_batch(vkp_gpu_queue *queue)
@@ -213,6 +214,7 @@ static vkp_batch *take_batch(vkp_gpu_queue *queue)
 
 void vkp_gpu_submit_begin(vkp_gpu_queue *queue)
 {
+    /* Not vkp_lock: an exit from inside the driver can still collect, which does not need it. */
     pthread_mutex_lock(&queue->submit_lock);
     queue->now_ns = vkp_monotonic_ns();
     memset(queue->planned_commands, 0, sizeof queue->planned_commands);
@@ -354,7 +356,7 @@ static void commit(vkp_gpu_queue *queue)
             vkp_ref_add(device->commands[kind], 0, queue->planned_commands[kind]);
     }
     uint64_t frame_epoch = vkp_frame_epoch(), wanted_stamps = 0;
-    pthread_mutex_lock(&queue->collect_lock);
+    vkp_lock(&queue->collect_lock);
     for (vkp_batch *batch; (batch = pop(&queue->planned));) {
         batch->submitted_ns = queue->now_ns;
         batch->frame_epoch = frame_epoch;
@@ -371,7 +373,7 @@ static void commit(vkp_gpu_queue *queue)
     if (vkp_gpu_is_live(device))
         collect(queue);
     bool pending = queue->pending.first;
-    pthread_mutex_unlock(&queue->collect_lock);
+    vkp_unlock(&queue->collect_lock);
 
     vkp_budget_charge(&device->budget, wanted_stamps, queue->now_ns);
     if (!vkp_gpu_is_live(device))

@@ -1,5 +1,7 @@
 #include "collectors/gpu/sample.h"
 
+#include "profile/lock.h"
+
 vkp_gpu_sample *vkp_gpu_sample_create(vkp_gpu_device *device, const char *name)
 {
     vkp_gpu_name given = vkp_gpu_name_of(name);
@@ -89,10 +91,10 @@ static vkp_status open_piece(vkp_gpu_sample *sample, vkp_recorder *recorder, boo
 vkp_status vkp_gpu_sample_open(vkp_gpu_sample *sample, vkp_recorder *recorder, bool secondary,
                                bool continues)
 {
-    pthread_mutex_lock(&sample->lock);
+    vkp_lock(&sample->lock);
     vkp_status status = open_piece(sample, recorder, continues);
     sample->info.secondary |= status == VKP_OK && secondary;
-    pthread_mutex_unlock(&sample->lock);
+    vkp_unlock(&sample->lock);
     return status;
 }
 
@@ -103,27 +105,27 @@ vkp_status vkp_gpu_sample_close(vkp_gpu_sample *sample, vkp_recorder *recorder, 
     recorder->samples.count--;
     vkp_recorder_mark(recorder,
                       (vkp_gpu_event){VKP_EVENT_END, VKP_SECTION_SAMPLE, .sample = sample});
-    pthread_mutex_lock(&sample->lock);
+    vkp_lock(&sample->lock);
     sample->is_paused = pauses;
     sample->info.closed = !pauses;
     if (!pauses && sample->info.state == VKP_SAMPLE_STARTED)
         sample->info.state = VKP_SAMPLE_PENDING;
-    pthread_mutex_unlock(&sample->lock);
+    vkp_unlock(&sample->lock);
     return VKP_OK;
 }
 
 void vkp_gpu_sample_invalidate(vkp_gpu_sample *sample)
 {
-    pthread_mutex_lock(&sample->lock);
+    vkp_lock(&sample->lock);
     invalidate(sample);
-    pthread_mutex_unlock(&sample->lock);
+    vkp_unlock(&sample->lock);
 }
 
 static bool has_run(vkp_gpu_sample *sample, uint32_t piece)
 {
-    pthread_mutex_lock(&sample->lock);
+    vkp_lock(&sample->lock);
     bool has = sample->piece_runs.at[piece];
-    pthread_mutex_unlock(&sample->lock);
+    vkp_unlock(&sample->lock);
     return has;
 }
 
@@ -213,7 +215,7 @@ static const vkp_execution *add_piece(vkp_gpu_sample *sample, uint32_t piece,
 bool vkp_gpu_sample_add_piece(vkp_gpu_sample *sample, uint32_t piece, vkp_ref *node,
                               vkp_execution *execution)
 {
-    pthread_mutex_lock(&sample->lock);
+    vkp_lock(&sample->lock);
     if (!piece)
         sample->node = *node;
     const vkp_execution *whole = add_piece(sample, piece, execution);
@@ -221,7 +223,7 @@ bool vkp_gpu_sample_add_piece(vkp_gpu_sample *sample, uint32_t piece, vkp_ref *n
         *execution = *whole;
         *node = sample->node;
     }
-    pthread_mutex_unlock(&sample->lock);
+    vkp_unlock(&sample->lock);
     return whole;
 }
 
@@ -247,7 +249,7 @@ static vkp_sample_result result_of(const vkp_execution *execution, uint64_t numb
 
 vkp_status vkp_gpu_sample_poll(vkp_gpu_sample *sample, vkp_sample_result *result)
 {
-    pthread_mutex_lock(&sample->lock);
+    vkp_lock(&sample->lock);
     uint64_t next = sample->next_polled;
     vkp_status status =
         sample->info.state == VKP_SAMPLE_INVALID ? VKP_ERROR_INVALID : VKP_NOT_READY;
@@ -256,15 +258,15 @@ vkp_status vkp_gpu_sample_poll(vkp_gpu_sample *sample, vkp_sample_result *result
         sample->next_polled++;
         status = VKP_OK;
     }
-    pthread_mutex_unlock(&sample->lock);
+    vkp_unlock(&sample->lock);
     return status;
 }
 
 vkp_sample_info vkp_gpu_sample_describe(vkp_gpu_sample *sample)
 {
-    pthread_mutex_lock(&sample->lock);
+    vkp_lock(&sample->lock);
     vkp_sample_info info = sample->info;
     info.valid = info.state != VKP_SAMPLE_INVALID && (info.closed || sample->is_paused);
-    pthread_mutex_unlock(&sample->lock);
+    vkp_unlock(&sample->lock);
     return info;
 }

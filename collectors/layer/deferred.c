@@ -3,6 +3,7 @@
  * learns that one is complete, so each call that can tell it so reads the array before it returns.
  */
 #include "collectors/layer/pipelines.h"
+#include "profile/lock.h"
 
 static bool makes_pipelines(vkp_device *device, VkDeferredOperationKHR operation)
 {
@@ -15,26 +16,26 @@ static void settle(vkp_device *device, VkDeferredOperationKHR operation)
     if (!makes_pipelines(device, operation) ||
         device->next.GetDeferredOperationResultKHR(device->gpu.handle, operation) == VK_NOT_READY)
         return;
-    pthread_mutex_lock(&device->deferral_lock);
+    vkp_lock(&device->deferral_lock);
     const vkp_deferral *deferral = vkp_handles_get(&device->deferrals, VKP_KEY(operation));
     for (uint32_t i = 0; deferral && i < deferral->count; i++)
         vkp_pipeline_add(device, deferral->pipelines[i], deferral->prefix, deferral->contents[i]);
     if (deferral)
         vkp_compile_record(deferral->start_ns);
     free(vkp_handles_remove(&device->deferrals, VKP_KEY(operation)));
-    pthread_mutex_unlock(&device->deferral_lock);
+    vkp_unlock(&device->deferral_lock);
 }
 
 /* However many threads join it, it is one compile, and nothing is compiled before the first. */
 static void note_join(vkp_device *device, VkDeferredOperationKHR operation)
 {
-    pthread_mutex_lock(&device->deferral_lock);
+    vkp_lock(&device->deferral_lock);
     vkp_deferral *deferral = vkp_handles_get(&device->deferrals, VKP_KEY(operation));
     if (deferral && !deferral->is_joined) {
         deferral->start_ns = vkp_monotonic_ns();
         deferral->is_joined = true;
     }
-    pthread_mutex_unlock(&device->deferral_lock);
+    vkp_unlock(&device->deferral_lock);
 }
 
 VkResult vkp_hook_DeferredOperationJoinKHR(VkDevice handle, VkDeferredOperationKHR operation)

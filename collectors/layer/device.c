@@ -7,6 +7,7 @@
 #include "collectors/layer/physical.h"
 #include "collectors/layer/settings.h"
 #include "collectors/layer/waits.h"
+#include "profile/lock.h"
 
 #include <vulkan/vk_layer.h>
 
@@ -165,11 +166,11 @@ static void add_queue(vkp_device *device, VkQueue handle, uint32_t family, uint3
 {
     if (!handle || !vkp_gpu_is_live(&device->gpu))
         return;
-    pthread_mutex_lock(&device->queue_lock);
+    vkp_lock(&device->queue_lock);
     if (!vkp_handles_get(&device->queues, VKP_KEY(handle)))
         vkp_handles_add(&device->queues, VKP_KEY(handle),
                         vkp_gpu_queue_create(&device->gpu, handle, family, index));
-    pthread_mutex_unlock(&device->queue_lock);
+    vkp_unlock(&device->queue_lock);
 }
 
 void vkp_hook_GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index, VkQueue *queue)

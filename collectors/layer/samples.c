@@ -3,6 +3,7 @@
 #include "collectors/gpu/sample.h"
 #include "collectors/layer/objects.h"
 #include "collectors/spirv/shaders.h"
+#include "profile/lock.h"
 
 static vkp_device *known_device(VkDevice handle)
 {
@@ -71,11 +72,11 @@ vkp_status vkp_sample_create(VkDevice handle, uint64_t id, const char *name)
         return VKP_ERROR_UNKNOWN_OBJECT;
     vkp_handles *samples = &device->gpu.samples;
     vkp_gpu_sample *sample = vkp_gpu_sample_create(&device->gpu, name);
-    pthread_mutex_lock(&device->sample_lock);
+    vkp_lock(&device->sample_lock);
     vkp_status status = vkp_handles_get(samples, id) ? VKP_ERROR_ID_IN_USE : VKP_ERROR_NO_ROOM;
     if (samples->count < VKP_SAMPLES_MAX && vkp_handles_add(samples, id, sample))
         status = VKP_OK;
-    pthread_mutex_unlock(&device->sample_lock);
+    vkp_unlock(&device->sample_lock);
     if (status != VKP_OK)
         vkp_gpu_sample_release(sample);
     return status;
@@ -86,9 +87,9 @@ vkp_status vkp_sample_destroy(VkDevice handle, uint64_t id)
     vkp_device *device = known_device(handle);
     if (!device)
         return VKP_ERROR_UNKNOWN_OBJECT;
-    pthread_mutex_lock(&device->sample_lock);
+    vkp_lock(&device->sample_lock);
     vkp_gpu_sample *sample = vkp_handles_remove(&device->gpu.samples, id);
-    pthread_mutex_unlock(&device->sample_lock);
+    vkp_unlock(&device->sample_lock);
     vkp_gpu_sample_release(sample);
     return sample ? VKP_OK : VKP_ERROR_UNKNOWN_ID;
 }

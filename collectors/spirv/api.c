@@ -3,6 +3,7 @@
 #include "collectors/spirv/counted.h"
 #include "collectors/spirv/describe.h"
 #include "collectors/spirv/shaders.h"
+#include "profile/lock.h"
 #include "profile/names.h"
 
 #include <inttypes.h>
@@ -87,11 +88,11 @@ static void publish(registration *entry)
 
 static registration *hold(uint64_t id)
 {
-    pthread_mutex_lock(&lock);
+    vkp_lock(&lock);
     registration *entry = (registration *)(uintptr_t)vkp_map_get(&registrations, key_of(id));
     if (entry)
         __atomic_add_fetch(&entry->references, 1, __ATOMIC_RELAXED);
-    pthread_mutex_unlock(&lock);
+    vkp_unlock(&lock);
     if (entry)
         publish(entry);
     else
@@ -142,19 +143,19 @@ bool vkp_spirv_register(uint64_t id, const char *name, const uint32_t *code, siz
     }
 
     publish(entry);
-    pthread_mutex_lock(&lock);
+    vkp_lock(&lock);
     registration *replaced = (registration *)(uintptr_t)vkp_map_get(&registrations, key_of(id));
     bool is_kept = vkp_map_put(&registrations, key_of(id), (uintptr_t)entry);
-    pthread_mutex_unlock(&lock);
+    vkp_unlock(&lock);
     release(is_kept ? &replaced : &entry);
     return is_kept || succeeds(VKP_SPIRV_NO_MEMORY);
 }
 
 void vkp_spirv_unregister(uint64_t id)
 {
-    pthread_mutex_lock(&lock);
+    vkp_lock(&lock);
     registration *entry = (registration *)(uintptr_t)vkp_map_remove(&registrations, key_of(id));
-    pthread_mutex_unlock(&lock);
+    vkp_unlock(&lock);
     release(&entry);
 }
 

@@ -2,6 +2,7 @@
 
 #include "collectors/core/nodes.h"
 #include "collectors/spirv/describe.h"
+#include "profile/lock.h"
 #include "profile/names.h"
 #include "profile/shader/shader.h"
 
@@ -57,9 +58,9 @@ vkp_shader_mode vkp_shader_mode_read(void)
 
 static uint64_t look_up(uint64_t id)
 {
-    pthread_mutex_lock(&shaders.lock);
+    vkp_lock(&shaders.lock);
     uint64_t value = vkp_map_get(&shaders.known, id);
-    pthread_mutex_unlock(&shaders.lock);
+    vkp_unlock(&shaders.lock);
     return value;
 }
 
@@ -88,13 +89,13 @@ static void add_unlisted(const vkp_blob *blob)
 
 static vkp_spirv_problem add(uint64_t id, const vkp_blob *blob)
 {
-    pthread_mutex_lock(&shaders.lock);
+    vkp_lock(&shaders.lock);
     bool is_new = !vkp_map_get(&shaders.known, id);
     bool has_room =
         !is_new || (shaders.known.count < KNOWN_MAX && vkp_map_put(&shaders.known, id, UNNAMED));
     bool fits = blob->count <= MIN(BLOB_MAX_BYTES, LISTED_MAX_BYTES - shaders.listed_bytes);
     shaders.listed_bytes += is_new && has_room && fits ? blob->count : 0;
-    pthread_mutex_unlock(&shaders.lock);
+    vkp_unlock(&shaders.lock);
     if (is_new && has_room && !(fits && list(id, blob)))
         add_unlisted(blob);
     return has_room ? VKP_SPIRV_OK : VKP_SPIRV_NO_MEMORY;
@@ -134,13 +135,13 @@ void vkp_shader_set_name(uint64_t id, const char *name)
 {
     if (!id || !name || !*name)
         return;
-    pthread_mutex_lock(&shaders.lock);
+    vkp_lock(&shaders.lock);
     if (vkp_map_get(&shaders.known, id) == UNNAMED) {
         vkp_ref node = vkp_ref_child(notes_of(id, VKP_NOTE_NAME), name);
         if (node && strcmp(vkp_ref_name(node), VKP_NAME_OTHER) != 0)
             vkp_map_find(&shaders.known, id)->value = node;
     }
-    pthread_mutex_unlock(&shaders.lock);
+    vkp_unlock(&shaders.lock);
 }
 
 void vkp_shader_note(uint64_t id, const char *kind, const char *text)
@@ -151,10 +152,10 @@ void vkp_shader_note(uint64_t id, const char *kind, const char *text)
 static bool is_new_refusal(uint64_t id, const char *label)
 {
     uint64_t key = vkp_hash(label, strlen(label), id);
-    pthread_mutex_lock(&shaders.lock);
+    vkp_lock(&shaders.lock);
     bool is_new = !vkp_map_get(&shaders.refused, key) && shaders.refused.count < KNOWN_MAX &&
                   vkp_map_put(&shaders.refused, key, true);
-    pthread_mutex_unlock(&shaders.lock);
+    vkp_unlock(&shaders.lock);
     return is_new;
 }
 

@@ -7,6 +7,7 @@
  * are done with it. They only rise, so whatever one reading misses, the next one has.
  */
 #include "collectors/layer/counting/state.h"
+#include "profile/lock.h"
 
 #include <vkpulse/vkpulse.h>
 
@@ -90,11 +91,11 @@ bool vkp_counting_add_commands(vkp_counting_device *counting, vkp_gpu_queue *que
 {
     if (!counting)
         return false;
-    pthread_mutex_lock(&counting->lock);
+    vkp_lock(&counting->lock);
     submitter to = {counting, queue_of(counting, queue)};
     if (to.queue)
         vkp_commands_submit(commands, add_use, &to);
-    pthread_mutex_unlock(&counting->lock);
+    vkp_unlock(&counting->lock);
     return counting->is_sampled && to.queue && to.queue->batch.count;
 }
 
@@ -214,7 +215,7 @@ VkCommandBuffer vkp_counting_end_batch(vkp_counting_device *counting, vkp_gpu_qu
     if (!counting)
         return VK_NULL_HANDLE;
     VkCommandBuffer commands = VK_NULL_HANDLE;
-    pthread_mutex_lock(&counting->lock);
+    vkp_lock(&counting->lock);
     vkp_copies_collect(counting);
     counting_queue *queue = queue_of(counting, engine);
     if (queue && queue->batch.count) {
@@ -229,7 +230,7 @@ VkCommandBuffer vkp_counting_end_batch(vkp_counting_device *counting, vkp_gpu_qu
         }
         queue->batch.count = 0;
     }
-    pthread_mutex_unlock(&counting->lock);
+    vkp_unlock(&counting->lock);
     return commands;
 }
 
@@ -342,12 +343,12 @@ void vkp_counting_end_submit(vkp_counting_device *counting, vkp_gpu_queue *engin
 {
     if (!counting)
         return;
-    pthread_mutex_lock(&counting->lock);
+    vkp_lock(&counting->lock);
     VKP_STORE(counting->submits, counting->submits + 1);
     counting_queue *queue = queue_of(counting, engine);
     copy *submitted = queue ? commit(counting, queue, result) : NULL;
     bool has_news = submitted || counting->listed;
-    pthread_mutex_unlock(&counting->lock);
+    vkp_unlock(&counting->lock);
 
     const vkp_gpu_device *gpu = &counting->device->gpu;
     for (copy *at = submitted; at; at = at->next)

@@ -1,17 +1,18 @@
 /* A counting device's lifetime, and publishing what it has counted. */
 #include "collectors/layer/counting/state.h"
 #include "collectors/spirv/shaders.h"
+#include "profile/lock.h"
 
 /* Returns whether results are still to come. */
 static bool publish(vkp_counting_device *counting, bool is_last)
 {
-    pthread_mutex_lock(&counting->lock);
+    vkp_lock(&counting->lock);
     bool is_live = vkp_gpu_is_live(&counting->device->gpu);
     bool is_pending = is_live && vkp_copies_collect(counting);
     if (is_last || !is_live)
         vkp_copies_abandon(counting);
     vkp_programs_publish(counting, is_last);
-    pthread_mutex_unlock(&counting->lock);
+    vkp_unlock(&counting->lock);
     return is_pending;
 }
 
@@ -19,9 +20,9 @@ static bool collect(void *user, bool is_last)
 {
     vkp_counting_device *counting = user;
     if (is_last) {
-        pthread_mutex_lock(&counting->lock);
+        vkp_lock(&counting->lock);
         counting->counters = NULL;
-        pthread_mutex_unlock(&counting->lock);
+        vkp_unlock(&counting->lock);
     }
     return publish(counting, is_last);
 }
@@ -65,13 +66,13 @@ void vkp_counting_start(vkp_counting_device *counting)
     counting->next = device->next;
     vkp_twins_interpose(&device->next);
     vkp_commands_interpose(&device->next, counting->is_sampled);
-    vkp_gpu_device_set_collector(&device->gpu, collect, counting, &counting->lock);
+    vkp_gpu_device_set_collector(&device->gpu, collect, counting);
 }
 
 void vkp_counting_destroy(vkp_counting_device *counting)
 {
     if (counting && counting->next.DestroyDevice) {
-        vkp_gpu_device_set_collector(&counting->device->gpu, NULL, NULL, NULL);
+        vkp_gpu_device_set_collector(&counting->device->gpu, NULL, NULL);
         publish(counting, true);
         vkp_copies_finish(counting);
         vkp_twins_finish(counting);

@@ -1,6 +1,7 @@
 #include "collectors/layer/counting/draft.h"
 
 #include "collectors/layer/chain.h"
+#include "profile/lock.h"
 
 vkp_draft vkp_draft_start(vkp_counting_device *counting, vkp_spirv_problem obstacle)
 {
@@ -21,9 +22,9 @@ static const uint32_t *rewrite(vkp_draft *draft, vkp_source *source, size_t *byt
     vkp_spirv_problem problem = !source           ? VKP_SPIRV_NO_CODE
                                 : draft->obstacle ? draft->obstacle
                                                   : source->problem;
-    pthread_mutex_lock(&counting->lock);
+    vkp_lock(&counting->lock);
     vkp_probe *probe = problem ? NULL : vkp_probe_create(counting, source);
-    pthread_mutex_unlock(&counting->lock);
+    vkp_unlock(&counting->lock);
     if (!probe) {
         vkp_counted_refuse(source ? source->counted.id : 0, problem ? problem : VKP_SPIRV_NO_ROOM);
         return NULL;
@@ -35,10 +36,10 @@ static const uint32_t *rewrite(vkp_draft *draft, vkp_source *source, size_t *byt
     const uint32_t *kept = vkp_counted_rewrite(&source->counted, &options, &code)
                                ? NULL
                                : vkp_arena_copy(&draft->arena, code.at, VKP_BYTES(code));
-    pthread_mutex_lock(&counting->lock);
+    vkp_lock(&counting->lock);
     kept = kept && add_probe(draft, probe) ? kept : NULL;
     vkp_probe_release(counting, probe);
-    pthread_mutex_unlock(&counting->lock);
+    vkp_unlock(&counting->lock);
     if (kept)
         *bytes = VKP_BYTES(code);
     free(code.at);
@@ -50,9 +51,9 @@ const uint32_t *vkp_draft_code(vkp_draft *draft, const uint32_t *code, size_t *b
     vkp_counting_device *counting = draft->counting;
     vkp_source *source = code ? vkp_source_get(counting, code, *bytes) : NULL;
     const uint32_t *rewritten = rewrite(draft, source, bytes);
-    pthread_mutex_lock(&counting->lock);
+    vkp_lock(&counting->lock);
     vkp_source_release(counting, source);
-    pthread_mutex_unlock(&counting->lock);
+    vkp_unlock(&counting->lock);
     return rewritten;
 }
 
@@ -93,7 +94,7 @@ const VkPipeline *vkp_draft_libraries(vkp_draft *draft, const VkPipelineLibraryC
     vkp_counting_device *counting = draft->counting;
     VkPipeline *libraries =
         vkp_arena_copy(&draft->arena, link->pLibraries, link->libraryCount * sizeof(VkPipeline));
-    pthread_mutex_lock(&counting->lock);
+    vkp_lock(&counting->lock);
     for (uint32_t i = 0; libraries && i < link->libraryCount; i++) {
         const vkp_twin *twin = vkp_handles_get(&counting->pipelines, VKP_KEY(libraries[i]));
         if (!twin)
@@ -102,7 +103,7 @@ const VkPipeline *vkp_draft_libraries(vkp_draft *draft, const VkPipelineLibraryC
         VKP_FOR_EACH (part, twin->program->parts)
             draft->arena.failed |= !add_probe(draft, part->probe);
     }
-    pthread_mutex_unlock(&counting->lock);
+    vkp_unlock(&counting->lock);
     return libraries;
 }
 
@@ -126,9 +127,9 @@ void vkp_draft_finish(vkp_draft *draft)
         counting->next.DestroyShaderModule(counting->device->gpu.handle, *module, NULL);
     if (draft->program && draft->program->references == 1)
         vkp_program_refuse(draft->program, draft->obstacle ? draft->obstacle : VKP_SPIRV_COMPILE);
-    pthread_mutex_lock(&counting->lock);
+    vkp_lock(&counting->lock);
     vkp_program_release(counting, draft->program);
-    pthread_mutex_unlock(&counting->lock);
+    vkp_unlock(&counting->lock);
     free(draft->modules.at);
     vkp_arena_finish(&draft->arena);
 }
@@ -140,9 +141,9 @@ uint64_t vkp_twin_remove(vkp_counting_device *counting, vkp_handles *twins, uint
     if (!twin)
         return 0;
     uint64_t handle = twin->handle;
-    pthread_mutex_lock(&counting->lock);
+    vkp_lock(&counting->lock);
     vkp_program_release(counting, twin->program);
-    pthread_mutex_unlock(&counting->lock);
+    vkp_unlock(&counting->lock);
     free(twin);
     return handle;
 }

@@ -1,5 +1,6 @@
 /* The device's buffer of counters, the probes that share it, and the code that they come from. */
 #include "collectors/layer/counting/state.h"
+#include "profile/lock.h"
 
 _Static_assert(VKP_COUNTERS_MAX == 1 << (VKP_PROBE_SIZES - 1), "every plan must have a size");
 
@@ -95,13 +96,13 @@ vkp_source *vkp_source_get(vkp_counting_device *counting, const uint32_t *code, 
         return NULL;
     made->problem = vkp_counted_init(&made->counted, code, bytes);
     uint64_t id = made->counted.id;
-    pthread_mutex_lock(&counting->lock);
+    vkp_lock(&counting->lock);
     vkp_source *source = (vkp_source *)(uintptr_t)vkp_map_get(&counting->sources, id);
     if (!source && id && vkp_map_put(&counting->sources, id, (uintptr_t)made))
         source = made;
     if (source)
         source->references++;
-    pthread_mutex_unlock(&counting->lock);
+    vkp_unlock(&counting->lock);
     if (source != made)
         destroy_source(made);
     return source;

@@ -9,6 +9,7 @@
  * they mean nothing on many devices.
  */
 #include "collectors/layer/counting/state.h"
+#include "profile/lock.h"
 
 #include <sys/param.h>
 
@@ -66,14 +67,14 @@ bool vkp_sampling_choose(vkp_counting_device *counting, vkp_program *program, bo
 {
     if (!is_due(counting, program, is_certain))
         return false;
-    pthread_mutex_lock(&counting->lock);
+    vkp_lock(&counting->lock);
     bool is_chosen = is_due(counting, program, is_certain) && !shares_a_sample(counting, program);
     if (is_chosen) {
         VKP_STORE(program->retry_submit, counting->submits + PATIENCE_SUBMITS);
         VKP_FOR_EACH (part, program->parts)
             part->probe->chosen_submit = counting->submits + 1;
     }
-    pthread_mutex_unlock(&counting->lock);
+    vkp_unlock(&counting->lock);
     return is_chosen;
 }
 

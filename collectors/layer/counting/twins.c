@@ -1,6 +1,7 @@
 /* Making and destroying the twin of each pipeline and shader object, beside its original. */
 #include "collectors/layer/chain.h"
 #include "collectors/layer/counting/draft.h"
+#include "profile/lock.h"
 
 /* Some of these are newer than Debian's headers. */
 #define STRUCTURE_TYPE_PIPELINE_BINARY_INFO 1000483002
@@ -28,9 +29,9 @@ static VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo *i
                              ? vkp_source_get(counting, info->pCode, info->codeSize)
                              : NULL;
     if (source && !vkp_handles_add(&counting->modules, VKP_KEY(*module), source)) {
-        pthread_mutex_lock(&counting->lock);
+        vkp_lock(&counting->lock);
         vkp_source_release(counting, source);
-        pthread_mutex_unlock(&counting->lock);
+        vkp_unlock(&counting->lock);
     }
     return result;
 }
@@ -40,9 +41,9 @@ static void destroy_module(VkDevice device, VkShaderModule module,
 {
     vkp_counting_device *counting = vkp_device_of(device)->counting;
     if (!vkp_gpu_is_inherited(&counting->device->gpu)) {
-        pthread_mutex_lock(&counting->lock);
+        vkp_lock(&counting->lock);
         vkp_source_release(counting, vkp_handles_remove(&counting->modules, VKP_KEY(module)));
-        pthread_mutex_unlock(&counting->lock);
+        vkp_unlock(&counting->lock);
     }
     counting->next.DestroyShaderModule(device, module, allocator);
 }

@@ -28,7 +28,6 @@ vkp_library(
     for name in [
         "background",
         "budget",
-        "exit",
         "objects",
         "own_results",
         "queues",
@@ -61,6 +60,12 @@ vkp_test(
         "stock",
     ]
 ]
+
+vkp_test(
+    name = "exit_test",
+    linkopts = ["-Wl,--wrap=pthread_mutex_unlock"],
+    deps = [":program"],
+)
 
 vkp_test(
     name = "threads_test",

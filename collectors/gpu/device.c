@@ -87,13 +87,19 @@ static bool can_collect_at_exit(void)
     return false;
 }
 
+/* The C++ ABI's atexit, whose entries can be withdrawn by their owner. That calls them. */
+int add_exit_handler(void (*handler)(void *), void *argument, void *owner) __asm__("__cxa_atexit");
+void withdraw_exit_handlers(void *owner) __asm__("__cxa_finalize");
+static __thread __attribute__((tls_model("initial-exec"))) bool is_withdrawing_handler;
+
 /*
  * Registered after the driver's own handlers, so it runs while the results are still mapped. That
  * is done for each device, since the loader may have loaded its driver anew.
  */
-static void collect_at_exit(void)
+static void collect_at_exit(void *unused)
 {
-    if (can_collect_at_exit())
+    (void)unused;
+    if (!is_withdrawing_handler && can_collect_at_exit())
         collect_all(true);
 }
 
@@ -134,7 +140,7 @@ void vkp_gpu_device_init(vkp_gpu_device *device, const char *label, uint64_t sta
         device->commands[i] = vkp_ref_child(vkp_ref_root(VKP_FAMILY_COMMAND), vkp_command_names[i]);
     vkp_budget_init(&device->budget, stamps_per_second, vkp_monotonic_ns());
 
-    atexit(collect_at_exit);
+    add_exit_handler(collect_at_exit, NULL, device);
     vkp_lock(&devices.lock);
     device->next = devices.first;
     devices.first = device;
@@ -151,6 +157,9 @@ void vkp_gpu_device_set_collector(vkp_gpu_device *device, vkp_gpu_collector *col
 
 void vkp_gpu_device_finish(vkp_gpu_device *device)
 {
+    is_withdrawing_handler = true;
+    withdraw_exit_handlers(device);
+    is_withdrawing_handler = false;
     publish_cpu_time();
     vkp_lock(&devices.lock);
     vkp_gpu_device **link = &devices.first;

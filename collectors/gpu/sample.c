@@ -5,18 +5,21 @@
 vkp_gpu_sample *vkp_gpu_sample_create(vkp_gpu_device *device, const char *name)
 {
     vkp_gpu_name given = vkp_gpu_name_of(name);
-    char *text = strdup(given.text);
+    size_t text_bytes = strlen(given.text) + 1;
+    struct vkp_sample_sum *sums = malloc(VKP_SAMPLE_RESULTS_MAX * sizeof *sums + text_bytes);
     vkp_gpu_sample *sample =
-        text ? vkp_stock_take(&device->sample_stock, sizeof *sample, UINT32_MAX) : NULL;
+        sums ? vkp_stock_take(&device->sample_stock, sizeof *sample, UINT32_MAX) : NULL;
     if (!sample) {
-        free(text);
+        free(sums);
         return NULL;
     }
     /* Other threads may be reading what comes before. */
     size_t kept = offsetof(vkp_gpu_sample, stock);
     memset((char *)sample + kept, 0, sizeof *sample - kept);
     sample->stock = &device->sample_stock;
-    sample->name = (vkp_gpu_name){given.hash, text};
+    sample->sums = sums;
+    sample->name =
+        (vkp_gpu_name){given.hash, memcpy(sums + VKP_SAMPLE_RESULTS_MAX, given.text, text_bytes)};
     VKP_STORE(sample->references, 1);
     return sample;
 }
@@ -58,7 +61,7 @@ void vkp_gpu_sample_release(void *released)
         return;
     invalidate(sample);
     free(sample->piece_runs.at);
-    free((char *)sample->name.text);
+    free(sample->sums);
     vkp_stock_return(sample->stock, sample);
 }
 

@@ -16,7 +16,7 @@ typedef struct vkp_gpu_sample {
     uint32_t references; /* zero while it is spare */
 
     vkp_stock *stock;
-    vkp_gpu_name name; /* it owns the text */
+    vkp_gpu_name name;
     pthread_mutex_t lock;
     vkp_sample_info info;
     bool is_paused;
@@ -27,7 +27,7 @@ typedef struct vkp_gpu_sample {
     struct vkp_sample_sum {
         vkp_execution execution;
         uint32_t pieces;
-    } sums[VKP_SAMPLE_RESULTS_MAX];
+    } * sums; /* VKP_SAMPLE_RESULTS_MAX, and then the name's text; a spare keeps neither */
 } vkp_gpu_sample;
 
 /* With one reference. NULL when out of memory. */

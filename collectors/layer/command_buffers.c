@@ -135,11 +135,14 @@ void vkp_hook_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t c
     device->next.FreeCommandBuffers(handle, pool, count, buffers);
 }
 
-/* For the C API's sake: it may add no more commands, and its samples may be polled for ever. */
-static void reset(vkp_commands *commands)
+/*
+ * For the C API's sake: it may add no more commands, and its samples may be polled for ever. Its
+ * queries stay for the next recording, unless the program `releases` its resources.
+ */
+static void reset(vkp_commands *commands, bool releases)
 {
     vkp_recorder *recorder = &commands->recorder;
-    if (recorder->is_open)
+    if (recorder->is_open || releases)
         vkp_recorder_finish(recorder);
     else if (recorder->recording && !vkp_gpu_is_inherited(recorder->device))
         vkp_gpu_sample_discard_pieces(recorder->recording);
@@ -151,7 +154,7 @@ VkResult vkp_hook_ResetCommandPool(VkDevice handle, VkCommandPool reset_pool,
     vkp_device *device = vkp_device_of(handle);
     const command_pool *pool = vkp_handles_get(&device->command_pools, VKP_KEY(reset_pool));
     for (vkp_commands *commands = pool ? pool->first : NULL; commands; commands = commands->next)
-        reset(commands);
+        reset(commands, flags & VK_COMMAND_POOL_RESET_RELEASE_RESOURCES_BIT);
     return device->next.ResetCommandPool(handle, reset_pool, flags);
 }
 
@@ -160,7 +163,7 @@ VkResult vkp_hook_ResetCommandBuffer(VkCommandBuffer handle, VkCommandBufferRese
     /* It does not become the recent one, which would mark this thread as one that records. */
     vkp_commands *commands = vkp_known_commands(handle);
     if (commands)
-        reset(commands);
+        reset(commands, flags & VK_COMMAND_BUFFER_RESET_RELEASE_RESOURCES_BIT);
     return vkp_device_of(handle)->next.ResetCommandBuffer(handle, flags);
 }
 

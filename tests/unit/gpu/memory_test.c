@@ -55,10 +55,37 @@ static void over_100_000_command_buffers_and_pipelines(void)
     assert_flat(make_use_and_destroy, 100000);
 }
 
+static void destroyed_samples_leave_little_behind(void)
+{
+    start();
+    size_t before = bytes_in_use();
+    for (uint64_t id = 0; id < VKP_SAMPLES_MAX; id++)
+        assert_int_equal(vkp_sample_create(program.device, id, "sample"), VKP_OK);
+    for (uint64_t id = 0; id < VKP_SAMPLES_MAX; id++)
+        vkp_sample_destroy(program.device, id);
+    assert_in_range(bytes_in_use() - before, 0, 512 * VKP_SAMPLES_MAX);
+}
+
+static void over_5000_devices(void)
+{
+    size_t early = 0;
+    for (int i = 0; i < 5000; i++) {
+        start();
+        VkCommandBuffer commands = primary(0);
+        labelled_dispatch(commands, "work", 1);
+        run(commands);
+        stop();
+        early = i == 2500 ? bytes_in_use() : early;
+    }
+    assert_in_range(bytes_in_use(), 0, early + 2500);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(over_a_million_submits),
+        ISOLATED_TEST(destroyed_samples_leave_little_behind),
+        ISOLATED_TEST(over_5000_devices),
         ISOLATED_TEST(over_100_000_command_buffers_and_pipelines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

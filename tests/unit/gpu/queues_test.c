@@ -219,10 +219,11 @@ static void a_device_has_524_288_queries_and_lends_them_again(void)
     use_queue(FAKE_GRAPHICS_FAMILY, 0, 0);
     SUBMIT(two_labels(0));
     assert_int_equal(dropped("no_queries"), 1);
-    vkDestroyCommandPool(program.device, full, NULL);
+    vkResetCommandPool(program.device, full, VK_COMMAND_POOL_RESET_RELEASE_RESOURCES_BIT);
     SUBMIT(two_labels(0));
     assert_section("a", 1, 100);
     assert_int_equal(fake.query_pools, 512);
+    vkDestroyCommandPool(program.device, full, NULL);
     stop();
     assert_int_equal(fake.objects, 0);
 }

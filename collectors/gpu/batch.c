@@ -1,6 +1,7 @@
 #include "collectors/gpu/batch.h"
 
 #include "collectors/gpu/queue.h"
+#include "collectors/gpu/stamper.h"
 #include "profile/names.h"
 
 vkp_batch *vkp_batch_create(vkp_gpu_device *device)
@@ -46,8 +47,10 @@ static void cut(vkp_batch *batch, uint32_t position, bool recycles)
     uint32_t range_count = position ? recording->ranges.count : 0;
     if (recycles)
         recording->closed_ranges = range_count;
-    if (!VKP_PUSH(batch->cuts, (vkp_cut){stamp.pool, stamp.index, position, range_count, recycles}))
+    if (!VKP_PUSH(batch->cuts, (vkp_cut){stamp.pool, stamp.index, position, range_count, recycles,
+                                         recording->is_blitting}))
         batch->unmeasured = VKP_REASON_NO_SPACE;
+    recording->is_blitting = false;
 }
 
 static void add_work(vkp_recording *recording, bool is_unknown)
@@ -97,10 +100,9 @@ void vkp_batch_plan(vkp_batch *batch, vkp_gpu_queue *queue, vkp_recording *const
 
 static void write_stamp(const vkp_batch *batch, VkCommandBuffer commands, const vkp_cut *at)
 {
-    const vkp_gpu_device *device = batch->recording->device;
     if (at->stamp_pool)
-        device->vk.CmdWriteTimestamp(commands, device->stamp_stage, at->stamp_pool,
-                                     at->stamp_index);
+        vkp_stamper_write(batch->recording->device, commands,
+                          (vkp_query){at->stamp_pool, at->stamp_index}, at->follows_blit);
 }
 
 /* The nearest cut in this direction that recycles, as the first and the last do. */

@@ -17,7 +17,8 @@ typedef struct vkp_cut {
     uint32_t stamp_index;
     uint32_t position;    /* how many of the program's command buffers precede it */
     uint32_t range_count; /* how many ranges precede it */
-    uint32_t recycles;    /* whether it copies those and resets the next */
+    uint16_t recycles;    /* whether it copies those and resets the next */
+    uint16_t follows_blit;
 } vkp_cut;
 
 typedef struct vkp_batch {

@@ -84,7 +84,8 @@ typedef struct vkp_gpu_device {
     VkPipelineStageFlagBits stamp_stage; /* the cheapest that follows all earlier work */
     bool stamps_in_passes;               /* the driver's mean something */
     bool shades_tiles;                   /* so a pass may hold no query (10640, 10681) */
-    bool passes_delay_stamps;
+    bool rasterises_aside;               /* lavapipe, on other threads: see stamper.h */
+    bool keeps_framebuffer;              /* from one command buffer to the next */
     bool barriers_are_free; /* they only wait for earlier work, and are none themselves */
     bool statistics;
     bool compute_statistics; /* may be part of those */
@@ -92,7 +93,6 @@ typedef struct vkp_gpu_device {
 
     uint32_t generation;
     bool lost;
-    bool stamps_lag; /* a pass has been recorded, and passes delay stamps */
     vkp_ref sections, pipelines, busy, pending, events;
     vkp_ref commands[VKP_COMMAND_COUNT];
     vkp_budget budget;

@@ -11,9 +11,12 @@
 #include <vulkan/vulkan_core.h>
 
 /* Only passed on. */
+struct VkBindTransformFeedbackBuffer2InfoEXT;
 struct VkBuildPartitionedAccelerationStructureInfoNV;
 struct VkClusterAccelerationStructureCommandsInfoNV;
 struct VkConvertCooperativeVectorMatrixInfoNV;
+struct VkCopyDeviceMemoryImageInfoKHR;
+struct VkCopyDeviceMemoryInfoKHR;
 struct VkCopyMemoryIndirectInfoKHR;
 struct VkCopyMemoryToImageIndirectInfoKHR;
 struct VkCopyTensorInfoARM;
@@ -21,11 +24,16 @@ struct VkCudaLaunchInfoNV;
 struct VkDataGraphPipelineDispatchInfoARM;
 struct VkDataGraphPipelineSessionARM_T;
 struct VkDecompressMemoryInfoEXT;
+struct VkDeviceAddressRangeKHR;
 struct VkDispatchGraphCountInfoAMDX;
+struct VkDispatchIndirect2InfoKHR;
 struct VkDispatchTileInfoQCOM;
+struct VkDrawIndirect2InfoKHR;
+struct VkDrawIndirectCount2InfoKHR;
 struct VkGeneratedCommandsInfoEXT;
 struct VkPresentWait2InfoKHR;
 struct VkRenderingEndInfoKHR;
+struct VkStridedDeviceAddressRangeKHR;
 struct VkVideoDecodeInfoKHR;
 struct VkVideoEncodeInfoKHR;
 

@@ -27,6 +27,11 @@ static VkQueryPool pool_at(vkp_gpu_device *device, vkp_query_kind kind, uint32_t
     return VKP_LOAD(*place);
 }
 
+VkQueryPool vkp_queries_first_pool(vkp_gpu_device *device)
+{
+    return pool_at(device, VKP_QUERY_STAMP, 0);
+}
+
 vkp_chunk *vkp_queries_borrow(vkp_gpu_device *device, vkp_query_kind kind)
 {
     vkp_chunk *chunk = vkp_stock_take(&device->queries[kind].chunks, sizeof *chunk,
@@ -52,8 +57,10 @@ void vkp_queries_finish(vkp_gpu_device *device)
 {
     for (int kind = 0; kind < VKP_QUERY_KINDS; kind++) {
         vkp_queries *queries = &device->queries[kind];
-        for (uint32_t i = 0; i * POOL_CHUNKS < queries->chunks.made; i++)
-            device->vk.DestroyQueryPool(device->handle, queries->pools[i], NULL);
+        for (int i = 0; i < VKP_QUERY_POOLS_MAX; i++) {
+            if (queries->pools[i])
+                device->vk.DestroyQueryPool(device->handle, queries->pools[i], NULL);
+        }
         vkp_stock_finish(&queries->chunks, NULL, NULL);
     }
 }

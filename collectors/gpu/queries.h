@@ -43,6 +43,9 @@ typedef struct vkp_queries {
 
 struct vkp_gpu_device;
 
+/* The first of the pools of stamps, or VK_NULL_HANDLE without memory. */
+VkQueryPool vkp_queries_first_pool(struct vkp_gpu_device *device);
+
 /* NULL if there is no room. */
 vkp_chunk *vkp_queries_borrow(struct vkp_gpu_device *device, vkp_query_kind kind);
 

@@ -82,6 +82,7 @@ void vkp_recorder_begin(vkp_recorder *recorder, vkp_gpu_device *device, VkComman
     recorder->in_pass =
         setup->secondary && setup->usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
     recorder->pass.multiview = setup->multiview;
+    recorder->may_have_framebuffer = device->keeps_framebuffer || setup->secondary;
     /* No query may be active as a video coding scope begins (07232). */
     recorder->program_statistics =
         setup->statistics || (device->statistics && vkp_gpu_codes_video(device, setup->family));
@@ -189,6 +190,12 @@ void vkp_recorder_end_run(vkp_recorder *recorder)
         interrupt(recorder);
 }
 
+void vkp_recorder_note_blit(vkp_recorder *recorder)
+{
+    if (recorder->is_open)
+        recorder->recording->is_blitting = recorder->device->rasterises_aside;
+}
+
 void vkp_recorder_avoid_statistics(vkp_recorder *recorder)
 {
     if (!recorder->is_open || !recorder->device->statistics || recorder->avoids_statistics)
@@ -278,11 +285,9 @@ void vkp_recorder_begin_pass(vkp_recorder *recorder, vkp_gpu_name name, vkp_pass
     }
     if (!pass.resumes)
         vkp_stamper_land(recorder);
-    if (recorder->device->passes_delay_stamps && !VKP_LOAD(recorder->device->stamps_lag))
-        VKP_STORE(recorder->device->stamps_lag, true);
     recorder->commands[VKP_COMMAND_RENDER_PASS] += !pass.resumes;
     recorder->pass = pass;
-    recorder->in_pass = recorder->worked = true;
+    recorder->in_pass = recorder->worked = recorder->may_have_framebuffer = true;
 }
 
 void vkp_recorder_leave_pass(vkp_recorder *recorder)
@@ -334,6 +339,7 @@ void vkp_recorder_execute(vkp_recorder *recorder, vkp_recording *secondary)
     if (secondary && secondary->has_sections && !recorder->in_pass)
         stamp_for_secondary(recorder, secondary);
     memset(recorder->pipelines, 0, sizeof recorder->pipelines);
+    recorder->may_have_framebuffer = true;
     if (!secondary) {
         recorder->worked = recorder->unmeasured_work = true;
         return;

@@ -46,8 +46,9 @@ typedef struct vkp_recorder {
     bool simultaneous;
     bool may_run_again; /* so what the budget leaves untimed in it may never be timed */
     uint32_t family;
-    bool may_time_itself; /* until its first work */
-    bool has_reset;       /* then it did: see own_results.h */
+    bool may_time_itself;      /* until its first work */
+    bool has_reset;            /* then it did: see own_results.h */
+    bool may_have_framebuffer; /* from an earlier pass, whenever it runs */
     bool in_pass;
     bool pass_is_chosen, stamps_after_secondary;
     vkp_pass pass;
@@ -94,6 +95,9 @@ void vkp_recorder_start_work(vkp_recorder *recorder, vkp_command command);
 
 /* Before a wait for events, which may take any time, and none of it a pipeline's. */
 void vkp_recorder_end_run(vkp_recorder *recorder);
+
+/* After starting a blit or a resolve. */
+void vkp_recorder_note_blit(vkp_recorder *recorder);
 
 /* Before a mesh draw, which may not run under our statistics (07074). */
 void vkp_recorder_avoid_statistics(vkp_recorder *recorder);

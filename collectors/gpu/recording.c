@@ -138,6 +138,7 @@ void vkp_recording_execute(vkp_recording *recording, vkp_recording *executed)
     recording->incomplete |= executed->incomplete;
     recording->has_sections |= executed->has_sections;
     recording->has_marks |= executed->has_marks;
+    recording->is_blitting |= executed->is_blitting;
     if (executed->has_work) {
         recording->resumes |= executed->resumes && !recording->has_work;
         recording->suspends = executed->suspends;

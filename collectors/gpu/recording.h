@@ -82,10 +82,11 @@ typedef struct vkp_recording {
     bool incomplete; /* there was no room for some events */
     bool has_work;
     bool has_sections;
-    bool has_marks; /* sections of the C API */
-    bool is_sealed; /* it could hold no stamp, or none after some point */
-    bool resumes;   /* its first work resumes a render pass */
-    bool suspends;  /* it leaves one suspended */
+    bool has_marks;   /* sections of the C API */
+    bool is_sealed;   /* it could hold no stamp, or none after some point */
+    bool resumes;     /* its first work resumes a render pass */
+    bool suspends;    /* it leaves one suspended */
+    bool is_blitting; /* on the driver's other threads, and no stamp has waited for that */
     bool ends_stamped;
     bool spares_last_stamp; /* for the budget's sake: none of its sections needs one */
     bool needs_first_stamp;

@@ -69,6 +69,25 @@ void vkp_stamper_settle(vkp_recorder *recorder)
     vkp_stamper_start_moment(recorder, false);
 }
 
+/* lavapipe 22 skips a barrier that starts a command buffer, so a reset of no queries goes first. */
+static void finish_rasterising(vkp_gpu_device *device, VkCommandBuffer commands)
+{
+    VkQueryPool any = vkp_queries_first_pool(device);
+    if (any)
+        device->vk.CmdResetQueryPool(commands, any, 0, 0);
+    device->vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                                  VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0, NULL, 0,
+                                  NULL);
+}
+
+void vkp_stamper_write(vkp_gpu_device *device, VkCommandBuffer commands, vkp_query query,
+                       bool follows_blit)
+{
+    if (follows_blit)
+        finish_rasterising(device, commands);
+    device->vk.CmdWriteTimestamp(commands, device->stamp_stage, query.pool, query.index);
+}
+
 void vkp_stamper_stamp(vkp_recorder *recorder, bool wanted)
 {
     recorder->recording->needs_first_stamp |= wanted && !recorder->recording->has_work;
@@ -81,8 +100,9 @@ void vkp_stamper_stamp(vkp_recorder *recorder, bool wanted)
     if (reason == VKP_NO_REASON && wanted) {
         vkp_query query = vkp_recording_take_query(recorder->recording, VKP_QUERY_STAMP);
         if ((recorder->stamped = query.pool)) {
-            recorder->device->vk.CmdWriteTimestamp(recorder->handle, recorder->device->stamp_stage,
-                                                   query.pool, query.index);
+            vkp_stamper_write(recorder->device, recorder->handle, query,
+                              recorder->recording->is_blitting);
+            recorder->recording->is_blitting = false;
             return;
         }
         reason = VKP_REASON_NO_QUERIES;
@@ -97,12 +117,9 @@ void vkp_stamper_stamp(vkp_recorder *recorder, bool wanted)
 
 void vkp_stamper_land(vkp_recorder *recorder)
 {
-    const vkp_gpu_device *device = recorder->device;
-    if (VKP_LOAD(device->stamps_lag) && recorder->stamped && !recorder->worked &&
-        !recorder->in_pass)
-        device->vk.CmdPipelineBarrier(recorder->handle, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                                      VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0, NULL, 0,
-                                      NULL);
+    if (recorder->device->rasterises_aside && recorder->may_have_framebuffer && recorder->stamped &&
+        !recorder->worked && !recorder->in_pass)
+        finish_rasterising(recorder->device, recorder->handle);
 }
 
 void vkp_stamper_start_timing_itself(vkp_recorder *recorder, bool may_resume)

@@ -2,6 +2,10 @@
  * The half of a recorder that writes queries into the program's command buffer. It knows the
  * present moment: whether Vulkan and the budget allow a stamp in it, and whether it has one
  * already.
+ *
+ * lavapipe needs help. While it has a framebuffer it writes a stamp only as it next rasterises, and
+ * so after the work that follows. While it has none it writes a stamp at once, though its threads
+ * may still be at a blit. Any barrier has it finish rasterising; ours orders nothing else.
  */
 #ifndef VKP_COLLECTORS_GPU_STAMPER_H
 #define VKP_COLLECTORS_GPU_STAMPER_H
@@ -19,10 +23,11 @@ void vkp_stamper_settle(vkp_recorder *recorder);
 /* Stamps the present moment if it is `wanted` and possible, and otherwise says why not. */
 void vkp_stamper_stamp(vkp_recorder *recorder, bool wanted);
 
-/*
- * Once lavapipe has a framebuffer, it writes a stamp only as it next rasterises, and so after the
- * work that follows. Any barrier has it write the stamp; this one orders nothing.
- */
+/* Records a stamp, in any command buffer. */
+void vkp_stamper_write(vkp_gpu_device *device, VkCommandBuffer commands, vkp_query query,
+                       bool follows_blit);
+
+/* Before work, so that the stamp before it is written first. */
 void vkp_stamper_land(vkp_recorder *recorder);
 
 /* Before work. Only the first shows whether anything may precede it. */

@@ -71,10 +71,19 @@ void vkp_device_load(vkp_device *device, const VkDeviceCreateInfo *info,
 #undef X
 }
 
+static bool sounds_like_work(const char *name)
+{
+    return strstr(name, "CmdDraw") || strstr(name, "CmdDispatch") || strstr(name, "CmdTrace");
+}
+
 PFN_vkVoidFunction vkp_hook_GetDeviceProcAddr(VkDevice handle, const char *name)
 {
     vkp_device *device = handle ? vkp_device_of(handle) : NULL;
-    return device ? intercept(name, device->next.GetDeviceProcAddr(handle, name)) : NULL;
+    PFN_vkVoidFunction next = device ? device->next.GetDeviceProcAddr(handle, name) : NULL;
+    PFN_vkVoidFunction given = intercept(name, next);
+    if (next && given == next && sounds_like_work(name))
+        VKP_WARN_ONCE("%s is newer than this vkpulse, which neither counts nor times it", name);
+    return given;
 }
 
 PFN_vkVoidFunction vkp_hook_GetInstanceProcAddr(VkInstance handle, const char *name)

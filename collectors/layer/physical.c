@@ -25,7 +25,8 @@ static bool draws_in_order(uint32_t vendor)
 static void describe_lavapipe(vkp_gpu_device *gpu, uint32_t version)
 {
     gpu->stamp_stage = VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT;
-    gpu->passes_delay_stamps = gpu->barriers_are_free = true;
+    gpu->rasterises_aside = gpu->barriers_are_free = true;
+    gpu->keeps_framebuffer = VK_API_VERSION_MAJOR(version) < 26;
     /* 22 crashes in a query that begins with no graphics pipeline bound; 26 does not. */
     gpu->compute_statistics = VK_API_VERSION_MAJOR(version) >= 26;
 }

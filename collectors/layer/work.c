@@ -7,7 +7,8 @@
 
 enum {
     VKP_COMMAND_MESH = VKP_COMMAND_COUNT,
-    VKP_COMMAND_EVENTS
+    VKP_COMMAND_EVENTS,
+    VKP_COMMAND_BLIT
 };
 
 static const vkp_next *prepare(VkCommandBuffer handle, uint32_t kind)
@@ -15,15 +16,20 @@ static const vkp_next *prepare(VkCommandBuffer handle, uint32_t kind)
     vkp_commands *commands = vkp_commands_of(handle);
     vkp_recorder *recorder = &commands->recorder;
     bool is_work = kind != VKP_COMMAND_BARRIER || !commands->device->gpu.barriers_are_free;
+    bool is_blit = kind == VKP_COMMAND_BLIT;
     if (kind == VKP_COMMAND_MESH) {
         vkp_recorder_avoid_statistics(recorder);
         kind = VKP_COMMAND_DRAW;
     } else if (kind == VKP_COMMAND_EVENTS) {
         vkp_recorder_end_run(recorder);
         kind = VKP_COMMAND_BARRIER;
+    } else if (is_blit) {
+        kind = VKP_COMMAND_TRANSFER;
     }
     if (is_work && recorder->continuing != kind + 1)
         vkp_recorder_start_work(recorder, kind);
+    if (is_blit)
+        vkp_recorder_note_blit(recorder);
     recorder->commands[kind]++;
     return &commands->device->next;
 }

@@ -1,14 +1,16 @@
 /*
  * The commands that the layer only counts and times, so that one macro makes all their hooks.
  * Columns: the name; its kind; the types of its parameters after the command buffer. MESH is a draw
- * that may not run under pipeline statistics, and EVENTS a barrier that may wait for the host. A
- * test checks the types against the current headers.
+ * that may not run under pipeline statistics, BLIT a transfer that a driver may draw, and EVENTS a
+ * barrier that may wait for the host. A test checks the types against the current headers.
  */
 #ifndef VKP_COLLECTORS_LAYER_WORK_H
 #define VKP_COLLECTORS_LAYER_WORK_H
 
 /* clang-format off */
-#define VKP_WORK_HOOKS(X)                                                                          \
+#define VKP_WORK_HOOKS(X) VKP_USUAL_WORK_HOOKS(X) VKP_ADDRESS_WORK_HOOKS(X)
+
+#define VKP_USUAL_WORK_HOOKS(X)                                                                    \
     X(CmdDraw, DRAW, uint32_t, uint32_t, uint32_t, uint32_t)                                       \
     X(CmdDrawIndexed, DRAW, uint32_t, uint32_t, uint32_t, int32_t, uint32_t)                       \
     X(CmdDrawIndirect, DRAW, VkBuffer, VkDeviceSize, uint32_t, uint32_t)                           \
@@ -53,16 +55,16 @@
       const VkBufferImageCopy *)                                                                   \
     X(CmdCopyImageToBuffer, TRANSFER, VkImage, VkImageLayout, VkBuffer, uint32_t,                  \
       const VkBufferImageCopy *)                                                                   \
-    X(CmdBlitImage, TRANSFER, VkImage, VkImageLayout, VkImage, VkImageLayout, uint32_t,            \
+    X(CmdBlitImage, BLIT, VkImage, VkImageLayout, VkImage, VkImageLayout, uint32_t,                \
       const VkImageBlit *, VkFilter)                                                               \
-    X(CmdResolveImage, TRANSFER, VkImage, VkImageLayout, VkImage, VkImageLayout, uint32_t,         \
+    X(CmdResolveImage, BLIT, VkImage, VkImageLayout, VkImage, VkImageLayout, uint32_t,             \
       const VkImageResolve *)                                                                      \
     X(CmdCopyBuffer2, TRANSFER, const VkCopyBufferInfo2 *)                                         \
     X(CmdCopyImage2, TRANSFER, const VkCopyImageInfo2 *)                                           \
     X(CmdCopyBufferToImage2, TRANSFER, const VkCopyBufferToImageInfo2 *)                           \
     X(CmdCopyImageToBuffer2, TRANSFER, const VkCopyImageToBufferInfo2 *)                           \
-    X(CmdBlitImage2, TRANSFER, const VkBlitImageInfo2 *)                                           \
-    X(CmdResolveImage2, TRANSFER, const VkResolveImageInfo2 *)                                     \
+    X(CmdBlitImage2, BLIT, const VkBlitImageInfo2 *)                                               \
+    X(CmdResolveImage2, BLIT, const VkResolveImageInfo2 *)                                         \
     X(CmdUpdateBuffer, TRANSFER, VkBuffer, VkDeviceSize, VkDeviceSize, const void *)               \
     X(CmdFillBuffer, TRANSFER, VkBuffer, VkDeviceSize, VkDeviceSize, uint32_t)                     \
     X(CmdClearColorImage, TRANSFER, VkImage, VkImageLayout, const VkClearColorValue *, uint32_t,   \
@@ -140,6 +142,26 @@
       VkPipelineStageFlags, uint32_t, const VkMemoryBarrier *, uint32_t,                           \
       const VkBufferMemoryBarrier *, uint32_t, const VkImageMemoryBarrier *)                       \
     X(CmdWaitEvents2, EVENTS, uint32_t, const VkEvent *, const VkDependencyInfo *)
+
+/* Those of VK_KHR_device_address_commands, which drivers have before packaged headers do. */
+#define VKP_ADDRESS_WORK_HOOKS(X)                                                                  \
+    X(CmdDrawIndirect2KHR, DRAW, const struct VkDrawIndirect2InfoKHR *)                            \
+    X(CmdDrawIndexedIndirect2KHR, DRAW, const struct VkDrawIndirect2InfoKHR *)                     \
+    X(CmdDrawIndirectCount2KHR, DRAW, const struct VkDrawIndirectCount2InfoKHR *)                  \
+    X(CmdDrawIndexedIndirectCount2KHR, DRAW, const struct VkDrawIndirectCount2InfoKHR *)           \
+    X(CmdDrawIndirectByteCount2EXT, DRAW, uint32_t, uint32_t,                                      \
+      const struct VkBindTransformFeedbackBuffer2InfoEXT *, uint32_t, uint32_t)                    \
+    X(CmdDrawMeshTasksIndirect2EXT, MESH, const struct VkDrawIndirect2InfoKHR *)                   \
+    X(CmdDrawMeshTasksIndirectCount2EXT, MESH, const struct VkDrawIndirectCount2InfoKHR *)         \
+    X(CmdDispatchIndirect2KHR, DISPATCH, const struct VkDispatchIndirect2InfoKHR *)                \
+    X(CmdCopyMemoryKHR, TRANSFER, const struct VkCopyDeviceMemoryInfoKHR *)                        \
+    X(CmdCopyMemoryToImageKHR, TRANSFER, const struct VkCopyDeviceMemoryImageInfoKHR *)            \
+    X(CmdCopyImageToMemoryKHR, TRANSFER, const struct VkCopyDeviceMemoryImageInfoKHR *)            \
+    X(CmdUpdateMemoryKHR, TRANSFER, const struct VkDeviceAddressRangeKHR *, VkFlags, VkDeviceSize, \
+      const void *)                                                                                \
+    X(CmdFillMemoryKHR, TRANSFER, const struct VkDeviceAddressRangeKHR *, VkFlags, uint32_t)       \
+    X(CmdCopyQueryPoolResultsToMemoryKHR, TRANSFER, VkQueryPool, uint32_t, uint32_t,               \
+      const struct VkStridedDeviceAddressRangeKHR *, VkFlags, VkQueryResultFlags)
 
 /* F(TYPE, NAME) for each type, with a name of its own. */
 #define VKP_EACH(F, ...) \

@@ -34,6 +34,7 @@ DRIVERS = [
     pytest.param(SWIFTSHADER, id="swiftshader"),
     pytest.param(CURRENT_LAVAPIPE, id="current-lavapipe", marks=pytest.mark.extra),
 ]
+LAVAPIPES = [driver for driver in DRIVERS if driver.values[0] is not SWIFTSHADER]
 
 
 def run(*command, env=None, status=0, **options):

@@ -5,10 +5,8 @@ import subprocess
 import pytest
 
 from gpu_runs import BUILT, INSTALLED_LAYER, PASS, SCENES, Measured, validated
-from harness import DRIVERS, LAVAPIPE, SWIFTSHADER, eventually, started
+from harness import DRIVERS, LAVAPIPE, LAVAPIPES, SWIFTSHADER, eventually, started
 from servers import cpu_ns, serve
-
-LAVAPIPES = [driver for driver in DRIVERS if driver.values[0] is not SWIFTSHADER]
 
 
 @pytest.mark.parametrize("driver", LAVAPIPES)

@@ -6,8 +6,9 @@ widens the bounds, and cannot make a right time fall outside them.
 import pytest
 
 from gpu_runs import PASS, WORK, Measured, validated
-from harness import BUILT, DRIVERS, SWIFTSHADER
+from harness import BUILT, CURRENT_LAVAPIPE, DRIVERS, LAVAPIPES, SWIFTSHADER
 
+KINDS = BUILT / "tests/programs/witness/kinds"
 WAITS = BUILT / "tests/programs/witness/waits"
 
 # With one thread, lavapipe leaves a core to the program that watches it.
@@ -40,6 +41,53 @@ def test_work_after_a_pass_keeps_its_time(tmp_path, driver, scene):
     """lavapipe writes a stamp late once it has a framebuffer."""
     _, measured = validated(tmp_path, WORK, scene, env={**driver, **WATCHED})
     assert_within_bounds(measured)
+
+
+def assert_takes_what_it_computes(measured, section="work"):
+    """The driver also computes a little outside any section, hence the half."""
+    [[executions, wall_ns, computed_ns]] = measured.printed("computed")
+    timed = measured.node(section)
+    assert timed["total_ns"] - timed["max_ns"] >= computed_ns / 2 > 0
+    if section == "work":
+        assert timed["calls"] == executions
+        assert timed["total_ns"] <= wall_ns
+
+
+@pytest.mark.parametrize("driver", LAVAPIPES)
+@pytest.mark.parametrize("kind", ["spin", "shade", "resolve_in_pass", "blit", "resolve", "clear",
+                                  "copy", "copy_image", "fill"])
+def test_every_kind_of_work_is_timed_in_full(tmp_path, driver, kind):
+    assert_takes_what_it_computes(Measured(tmp_path, KINDS, kind, "alone",
+                                           env={**driver, **WATCHED}))
+
+
+@pytest.mark.parametrize("driver", LAVAPIPES)
+@pytest.mark.parametrize("detail, section", [("pass", "work"), ("submit", "submit")])
+@pytest.mark.parametrize("place", ["alone", "after_a_pass", "batched", "batched preceded followed",
+                                   "simultaneous", "secondary", "secondary after_a_pass",
+                                   "secondary simultaneous"])
+@pytest.mark.parametrize("kind, before", [("blit", ""), ("fill", "after_a_frame")])
+def test_no_stamp_is_early_after_a_blit_or_late_before_a_fill(tmp_path, driver, detail, section,
+                                                              place, kind, before):
+    measured = Measured(tmp_path, KINDS, kind, f"{place} {before}", env={**driver, **WATCHED},
+                        options=["--detail", detail])
+    assert_takes_what_it_computes(measured, section)
+
+
+@pytest.mark.parametrize("driver", LAVAPIPES)
+@pytest.mark.parametrize("detail", ["pass", "submit"])
+def test_waiting_for_a_blit_is_valid(tmp_path, driver, detail):
+    validated(tmp_path, KINDS, "blit", "secondary followed", env=driver,
+              options=["--detail", detail])
+
+
+@pytest.mark.extra
+@pytest.mark.parametrize("kind, commands", [("fill_by_address", {"transfer": 4}),
+                                            ("spin_by_address", {"transfer": 1, "dispatch": 2})])
+def test_commands_that_take_addresses_are_counted_and_timed(tmp_path, kind, commands):
+    measured = Measured(tmp_path, KINDS, kind, "alone", env={**CURRENT_LAVAPIPE, **WATCHED})
+    assert_takes_what_it_computes(measured)
+    assert {name: measured.commands(name) / 6 for name in commands} == commands
 
 
 @pytest.mark.parametrize("driver", DRIVERS)

@@ -53,16 +53,30 @@ static void make_device(context *c)
                                  .enabledExtensionCount =
                                      c->with_swapchains + 2 * c->with_libraries,
                                  .ppEnabledExtensionNames = extensions + !c->with_swapchains};
+    struct {
+        VkStructureType sType;
+        const void *pNext;
+        VkBool32 deviceAddressCommands;
+    } addresses = {1000318006, device.pNext, VK_TRUE};
+    if (c->with_addresses) {
+        device.pNext = &addresses;
+        device.enabledExtensionCount = v12.bufferDeviceAddress = 1;
+        *extensions = "VK_KHR_device_address_commands";
+        device.ppEnabledExtensionNames = extensions;
+    }
     CHECK(vkCreateDevice(physical, &device, NULL, &c->device));
     volkLoadDeviceTable(&c->vk, c->device);
     c->vk.vkGetDeviceQueue(c->device, 0, 0, &c->queue);
 }
 
 /* Every software driver has one type of memory. */
-static VkDeviceMemory allocate(const context *c, VkDeviceSize bytes)
+VkDeviceMemory allocate(const context *c, VkDeviceSize bytes)
 {
     VkDeviceMemory memory;
-    VkMemoryAllocateInfo info = {TYPE(MEMORY_ALLOCATE_INFO), .allocationSize = bytes};
+    VkMemoryAllocateFlagsInfo addressed = {TYPE(MEMORY_ALLOCATE_FLAGS_INFO),
+                                           .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    VkMemoryAllocateInfo info = {TYPE(MEMORY_ALLOCATE_INFO), c->with_addresses ? &addressed : NULL,
+                                 .allocationSize = bytes};
     CHECK(c->vk.vkAllocateMemory(c->device, &info, NULL, &memory));
     return memory;
 }
@@ -78,34 +92,43 @@ static void make_resources(context *c)
     make_image(c, SIDE, 2);
 }
 
-void make_image(context *c, uint32_t side, uint32_t layers)
+void make_color_image(const context *c, VkExtent3D extent, VkSampleCountFlagBits samples,
+                      VkDeviceMemory memory, VkImage *image, VkImageView *view)
 {
-    VkImageCreateInfo image = {TYPE(IMAGE_CREATE_INFO),
-                               .imageType = VK_IMAGE_TYPE_2D,
-                               .format = FORMAT,
-                               .extent = {side, side, 1},
-                               .mipLevels = 1,
-                               .arrayLayers = layers,
-                               .samples = 1,
-                               .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT};
-    CHECK(c->vk.vkCreateImage(c->device, &image, NULL, &c->image));
-    CHECK(c->vk.vkBindImageMemory(c->device, c->image, c->memory[1], 0));
-    VkImageViewCreateInfo view = {
-        TYPE(IMAGE_VIEW_CREATE_INFO), .image = c->image,
+    uint32_t layers = extent.depth;
+    VkImageCreateInfo info = {TYPE(IMAGE_CREATE_INFO),
+                              .imageType = VK_IMAGE_TYPE_2D,
+                              .format = FORMAT,
+                              .extent = {extent.width, extent.height, 1},
+                              .mipLevels = 1,
+                              .arrayLayers = layers,
+                              .samples = samples,
+                              .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
+                                       VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                                       VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+    CHECK(c->vk.vkCreateImage(c->device, &info, NULL, image));
+    CHECK(c->vk.vkBindImageMemory(c->device, *image, memory, 0));
+    VkImageViewCreateInfo view_info = {
+        TYPE(IMAGE_VIEW_CREATE_INFO), .image = *image,
         .viewType = layers > 1 ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D,
         .format = FORMAT, .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, layers}};
-    CHECK(c->vk.vkCreateImageView(c->device, &view, NULL, &c->view));
+    CHECK(c->vk.vkCreateImageView(c->device, &view_info, NULL, view));
 
     VkCommandBuffer commands = begin_new(c, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 0);
     VkImageMemoryBarrier to_general = {TYPE(IMAGE_MEMORY_BARRIER),
                                        .dstAccessMask =
                                            VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_MEMORY_READ_BIT,
-                                       .newLayout = VK_IMAGE_LAYOUT_GENERAL, .image = c->image,
-                                       .subresourceRange = view.subresourceRange};
+                                       .newLayout = VK_IMAGE_LAYOUT_GENERAL, .image = *image,
+                                       .subresourceRange = view_info.subresourceRange};
     c->vk.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
                                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1,
                                &to_general);
     run(c, commands);
+}
+
+void make_image(context *c, uint32_t side, uint32_t layers)
+{
+    make_color_image(c, (VkExtent3D){side, side, layers}, 1, c->memory[1], &c->image, &c->view);
 }
 
 static void make_layout(context *c)

@@ -19,6 +19,7 @@ typedef struct context {
     /* The caller may set these. */
     const char *layer;
     bool with_libraries, with_swapchains;
+    bool with_addresses;   /* VK_KHR_device_address_commands, and no other extension */
     VkPipelineCache cache; /* for compute pipelines */
 
     VkInstance instance;
@@ -44,6 +45,12 @@ typedef struct context {
 /* volk must have been initialised. */
 void context_init(context *c);
 void context_finish(context *c);
+
+VkDeviceMemory allocate(const context *c, VkDeviceSize bytes);
+
+/* In the general layout. The extent's depth is the number of layers. */
+void make_color_image(const context *c, VkExtent3D extent, VkSampleCountFlagBits samples,
+                      VkDeviceMemory memory, VkImage *image, VkImageView *view);
 
 /* Gives a context that has none its image and view, in its second allocation. */
 void make_image(context *c, uint32_t side, uint32_t layers);

@@ -14,7 +14,10 @@
 #include <vulkan/vulkan_beta.h>
 
 #define X(name, ...) SAME_TYPE(PFN_vk##name, typeof(((vkp_next *)0)->name));
-VKP_WORK_HOOKS(X)
+VKP_USUAL_WORK_HOOKS(X)
+#ifdef VK_KHR_device_address_commands /* until then, a driver checks some in witness/kinds.c */
+VKP_ADDRESS_WORK_HOOKS(X)
+#endif
 #undef X
 #define X(name, alias, extension) SAME_TYPE(PFN_vk##name, PFN_vk##alias);
 VKP_ALIASES(X)

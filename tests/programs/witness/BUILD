@@ -10,6 +10,7 @@ load("//tools/bazel:rules.bzl", "vkp_binary")
         ],
     )
     for name in [
+        "kinds",
         "waits",
         "work",
     ]

@@ -2,6 +2,8 @@
 #include "tests/unit/gpu/program.h"
 
 #include <pthread.h>
+#include <stdio.h>
+#include <string.h>
 
 static struct {
     int core_calls, alias_calls;
@@ -68,6 +70,7 @@ static PFN_vkVoidFunction proc_addr(VkInstance instance, const char *name)
                  {"vkCmdPipelineBarrier2KHR", alias_barrier},
                  {"vkCreateRayTracingPipelinesKHR", create_rays},
                  {"vkCmdTraceRaysKHR", nothing},
+                 {"vkCmdDrawOfTomorrow", nothing},
                  {"vkDeferredOperationJoinKHR", join},
                  {"vkGetDeferredOperationResultKHR", deferred_result},
                  {"vkWaitForFences", look},
@@ -211,10 +214,24 @@ static void once_there_are_frames_a_thread_that_only_waits_does_not_count(void)
     assert_int_equal(waits_after(NULL, 0, "fence"), 3);
 }
 
+static void a_draw_that_is_newer_than_we_are_is_passed_on_with_a_warning(void)
+{
+    start_with_extension(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+    FILE *said = freopen(test_path("said"), "w+", stderr);
+    assert_non_null(vkGetDeviceProcAddr(program.device, "vkCmdDraw"));
+    assert_null(vkGetDeviceProcAddr(program.device, "vkCmdDrawThatIsNotEnabled"));
+    assert_ptr_equal(vkGetDeviceProcAddr(program.device, "vkCmdDrawOfTomorrow"), nothing);
+    char line[128] = "";
+    rewind(said);
+    assert_non_null(fgets(line, sizeof line, said));
+    assert_non_null(strstr(line, "vkCmdDrawOfTomorrow is newer"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(an_alias_is_called_only_if_its_extension_is_on),
+        ISOLATED_TEST(a_draw_that_is_newer_than_we_are_is_passed_on_with_a_warning),
         ISOLATED_TEST(a_deferred_pipeline_has_the_name_of_a_direct_one_and_is_one_compile),
         ISOLATED_TEST(each_way_to_spin_is_one_wait_and_a_few_polls_are_none),
         ISOLATED_TEST(once_there_are_frames_a_thread_that_only_waits_does_not_count),

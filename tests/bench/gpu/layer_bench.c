@@ -3,10 +3,10 @@
  * Mesa's overlay adds. Each has an instance of its own in this process. Run it from the checkout,
  * after installing into build/prefix, or give another prefix.
  *
- * A submit is also timed by hand, one command more in each case, up to the floor: the least that
- * gets a result to the host without waiting. The overlay fetches its results only in a present, so
- * it is given one of no swapchains, which it does not pass on to the driver. It is also shown
- * without that, when it stamps but never learns a time.
+ * A submit has four shapes. Each is also timed by hand, with one stamp, and with the floor: the
+ * least that gets a result to the host without waiting. The overlay fetches its results only in a
+ * present, so it is given one of no swapchains, which it does not pass on to the driver. It is also
+ * shown without that, when it stamps but never learns a time.
  *
  * A submit has rare turns that are far quicker than the rest, when a driver's thread happens to be
  * awake. So its figures are medians, of what a case adds to the bare one in the same turn.
@@ -25,27 +25,28 @@ enum {
     CONTROL,
     OVERLAY,
     VKPULSE,
-    CASES,
-    COMPUTE_ONLY = CASES, /* vkpulse again, on a device that never records a pass */
-    SUBJECTS
+    CASES
 };
 
 enum {
     COMMANDS = 1000,
     SUBMITS = 32,
-    SUBMIT_TURNS = 301,
+    SUBMIT_TURNS = 151,
     FRAME_DRAWS = 100000
 };
 
-/* Each adds to the one before. */
 typedef enum by_hand {
     UNTIMED,
-    RESET,
     ONE_STAMP,
-    TWO_STAMPS,
-    COPY,
-    BARRIER
+    FLOOR
 } by_hand;
+
+typedef struct shape {
+    const char *name;
+    bool draws;
+    VkCommandBufferUsageFlags usage;
+    uint32_t buffers;
+} shape;
 
 typedef enum cpu_time {
     IN_PROCESS, /* the driver's threads included */
@@ -56,10 +57,9 @@ typedef struct submit_case {
     const char *name;
     int subject;
     by_hand by_hand;
-    VkCommandBufferUsageFlags usage;
     bool presents;
-    VkCommandBuffer commands;
-    VkQueryPool pool;
+    uint32_t count;
+    VkCommandBuffer buffers[2];
     double ns[2][SUBMIT_TURNS]; /* by cpu_time */
 } submit_case;
 
@@ -127,29 +127,43 @@ static void compare(const char *title, const subject *subjects, double (*time)(c
            ours <= theirs / 3 ? "met" : "MISSED");
 }
 
-static void record_small(const context *c, submit_case *small)
+static void record_work(const context *c, VkCommandBuffer commands, const shape *shaped)
 {
-    const VkPipelineStageFlagBits bottom = VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT;
-    VkQueryPoolCreateInfo info = {TYPE(QUERY_POOL_CREATE_INFO),
-                                  .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2};
-    CHECK(c->vk.vkCreateQueryPool(c->device, &info, NULL, &small->pool));
-    VkCommandBuffer commands = begin_new(c, VK_COMMAND_BUFFER_LEVEL_PRIMARY, small->usage);
-    if (small->by_hand >= RESET)
-        c->vk.vkCmdResetQueryPool(commands, small->pool, 0, 2);
-    if (small->by_hand >= ONE_STAMP)
-        c->vk.vkCmdWriteTimestamp(commands, bottom, small->pool, 0);
-    dispatch(c, commands, NULL, 1, 0);
-    if (small->by_hand >= TWO_STAMPS)
-        c->vk.vkCmdWriteTimestamp(commands, bottom, small->pool, 1);
-    if (small->by_hand >= COPY)
-        c->vk.vkCmdCopyQueryPoolResults(commands, small->pool, 0, 2, c->buffer, 1 << 15, 8,
-                                        WAITING);
+    if (!shaped->draws)
+        return dispatch(c, commands, NULL, 1, 0);
+    begin_pass(c, commands, 0, 0);
+    draw(c, commands, NULL, c->graphics, 0);
+    c->vk.vkCmdEndRendering(commands);
+}
+
+static void record_floor_s_end(const context *c, VkCommandBuffer commands, VkQueryPool pool)
+{
+    c->vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, 1);
+    c->vk.vkCmdCopyQueryPoolResults(commands, pool, 0, 2, c->buffer, 1 << 15, 8, WAITING);
     VkMemoryBarrier to_host = {TYPE(MEMORY_BARRIER), NULL, VK_ACCESS_TRANSFER_WRITE_BIT,
                                VK_ACCESS_HOST_READ_BIT};
-    if (small->by_hand >= BARRIER)
-        c->vk.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
-                                   VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0, NULL, 0, NULL);
-    CHECK(c->vk.vkEndCommandBuffer(small->commands = commands));
+    c->vk.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT,
+                               0, 1, &to_host, 0, NULL, 0, NULL);
+}
+
+static void record_small(const context *c, submit_case *small, const shape *shaped)
+{
+    VkQueryPool pool;
+    VkQueryPoolCreateInfo info = {TYPE(QUERY_POOL_CREATE_INFO),
+                                  .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2};
+    CHECK(c->vk.vkCreateQueryPool(c->device, &info, NULL, &pool));
+    small->count = shaped->buffers;
+    for (uint32_t i = 0; i < small->count; i++) {
+        VkCommandBuffer commands = begin_new(c, VK_COMMAND_BUFFER_LEVEL_PRIMARY, shaped->usage);
+        if (small->by_hand && !i) {
+            c->vk.vkCmdResetQueryPool(commands, pool, 0, 2);
+            c->vk.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, 0);
+        }
+        record_work(c, commands, shaped);
+        if (small->by_hand == FLOOR && i == small->count - 1)
+            record_floor_s_end(c, commands, pool);
+        CHECK(c->vk.vkEndCommandBuffer(small->buffers[i] = commands));
+    }
 }
 
 static void time_submits(const context *c, submit_case *small, int turn)
@@ -157,7 +171,7 @@ static void time_submits(const context *c, submit_case *small, int turn)
     VkPresentInfoKHR nothing = {TYPE(PRESENT_INFO_KHR)};
     double start_ns = process_ns(), thread_start_ns = thread_ns();
     for (int i = 0; i < SUBMITS; i++) {
-        submit_and_wait(c, 1, &small->commands);
+        submit_and_wait(c, small->count, small->buffers);
         if (small->presents)
             CHECK(c->vk.vkQueuePresentKHR(c->queue, &nothing));
     }
@@ -185,27 +199,26 @@ static bool overlay_complains(const context *c, submit_case small)
     return strstr(said, "submitted multiple times before present");
 }
 
-static void compare_submits(const subject *subjects)
+static void compare_submits(const subject *subjects, const shape *shaped)
 {
     submit_case cases[] = {
         {"bare", .subject = BARE},
         {"the overlay", .subject = OVERLAY, .presents = true},
         {"  without its result", .subject = OVERLAY},
-        {"the floor, by hand", .subject = BARE, BARRIER},
+        {"the floor, by hand", .subject = BARE, FLOOR},
+        {"one stamp, by hand", .subject = BARE, ONE_STAMP},
         {"control", .subject = CONTROL},
-        {"by hand: a reset", .subject = BARE, RESET},
-        {"  and a stamp", .subject = BARE, ONE_STAMP},
-        {"  and a second, as the overlay", .subject = BARE, TWO_STAMPS},
-        {"  and a copy", .subject = BARE, COPY},
-        {"vkpulse", .subject = COMPUTE_ONLY},
-        {"  in a program with passes", .subject = VKPULSE},
-        {"  and from outside", .subject = VKPULSE, .usage = SIMULTANEOUS},
+        {"vkpulse", .subject = VKPULSE},
     };
     const submit_case *bare = &cases[0], *overlay = &cases[1], *unread = &cases[2],
                       *floor = &cases[3];
     const submit_case *end = cases + sizeof cases / sizeof *cases;
-    for (submit_case *at = cases; at < end; at++)
-        record_small(&subjects[at->subject].c, at);
+    for (submit_case *at = cases; at < end; at++) {
+        /* As in a program that goes on like this, a batch has run before the next is recorded. */
+        record_small(&subjects[at->subject].c, at, shaped);
+        submit_and_wait(&subjects[at->subject].c, at->count, at->buffers);
+        record_small(&subjects[at->subject].c, at, shaped);
+    }
     CHECK(overlay_complains(&subjects[OVERLAY].c, *overlay));
     CHECK(!overlay_complains(&subjects[OVERLAY].c, *unread));
     CHECK(!freopen("/dev/null", "w", stderr));
@@ -214,7 +227,7 @@ static void compare_submits(const subject *subjects)
             time_submits(&subjects[at->subject].c, at, turn);
     }
     double bare_ns = added(bare, &(submit_case){0}, IN_PROCESS);
-    printf("\n%-32s %9s %9s %9s %9s %-6s %9s %9s\n", "a timed submit", "ns", "added", "/ overlay",
+    printf("\n%-32s %9s %9s %9s %9s %-6s %9s %9s\n", shaped->name, "ns", "added", "/ overlay",
            "/ floor", "", "on thread", "/ overlay");
     for (const submit_case *at = cases; at < end; at++) {
         double added_ns = added(at, bare, IN_PROCESS), own_ns = added(at, bare, ON_THREAD);
@@ -230,11 +243,11 @@ static void compare_submits(const subject *subjects)
 
 int main(int argc, char **argv)
 {
-    static subject subjects[SUBJECTS] = {[OVERLAY].c.layer = "VK_LAYER_MESA_overlay"};
+    static subject subjects[CASES] = {[OVERLAY].c.layer = "VK_LAYER_MESA_overlay"};
     setenv("VK_LAYER_MESA_OVERLAY_CONFIG", "no_display=1,gpu_timing=1", 1);
     subjects_begin(argc, argv);
-    for (int i = 0; i < SUBJECTS; i++)
-        subject_init(&subjects[i], i >= VKPULSE);
+    for (int i = 0; i < CASES; i++)
+        subject_init(&subjects[i], i == VKPULSE);
     CHECK(subjects[VKPULSE].c.vk.vkCmdDraw == subjects[BARE].c.vk.vkCmdDraw);
 
     printf("%-32s %9s %9s %9s %9s %7s target 0.333\n", "nanoseconds, and what is added", "bare",
@@ -242,5 +255,10 @@ int main(int argc, char **argv)
     compare("a recorded draw", subjects, time_draws, 2000);
     compare("a recorded dispatch", subjects, time_dispatches, 2000);
     compare("a draw of 100,000 on two threads", subjects, time_frame, 60);
-    compare_submits(subjects);
+    static const shape shapes[] = {{"a submit of a dispatch", .buffers = 1},
+                                   {"a submit of a pass", .draws = true, .buffers = 1},
+                                   {"a simultaneous dispatch", .usage = SIMULTANEOUS, .buffers = 1},
+                                   {"two buffers with a dispatch each", .buffers = 2}};
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
+        compare_submits(subjects, &shapes[i]);
 }

@@ -8,13 +8,16 @@
 #include <unistd.h>
 
 /* Closes the descriptor, which may be the -1 of a failed open. Returns zero or an errno. */
-static int write_and_close(int descriptor, const void *data, size_t bytes)
+static int write_and_close(int descriptor, const char *data, size_t bytes)
 {
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    int error = !file || fwrite(data, 1, bytes, file) != bytes ? errno : 0;
-    if (file ? fclose(file) : descriptor >= 0 && close(descriptor))
-        error = error ? error : errno;
-    return error;
+    if (descriptor < 0)
+        return errno;
+    /* Not a stream: see descriptors.h. */
+    ssize_t written = 0;
+    for (size_t at = 0; at < bytes && written >= 0; at += (size_t)written)
+        written = TEMP_FAILURE_RETRY(write(descriptor, data + at, bytes - at));
+    int error = written < 0 ? errno : 0;
+    return close(descriptor) && !error ? errno : error;
 }
 
 /* `old` is NULL if there is no such file yet. Returns zero or an errno. */

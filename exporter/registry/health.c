@@ -22,7 +22,7 @@ enum {
 static bool read_status(uint64_t fields[RESIDENT_PAGES + 1])
 {
     char text[1024];
-    /* No stream, since a program's exit would seek in it, by a number from another table. */
+    /* Not a stream: see descriptors.h. */
     int file = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;

@@ -42,7 +42,7 @@ vkp_test(
 
 vkp_test(
     name = "descriptors_test",
-    linkopts = ["-Wl,--wrap=fchmod"],
+    linkopts = ["-Wl,--wrap=fchmod,--wrap=fclose"],
     tags = ["no-tsan"],  # under which our threads share the program's descriptors
     deps = ["//collectors/cpu"],
 )

@@ -17,6 +17,7 @@ vkp_library(
         "families.c",
         "identity.c",
         "limit.c",
+        "lock.c",
         "map.c",
         "names.c",
         "profile.c",
@@ -33,6 +34,7 @@ vkp_library(
         "families.h",
         "identity.h",
         "limit.h",
+        "lock.h",
         "map.h",
         "names.h",
         "profile.h",
@@ -71,7 +73,6 @@ vkp_library(
     name = "writer",
     srcs = [
         "archive.c",
-        "lock.c",
         "publish.c",
         "ring.c",
         "segment.c",
@@ -79,7 +80,6 @@ vkp_library(
     ],
     hdrs = [
         "archive.h",
-        "lock.h",
         "publish.h",
         "ring.h",
         "segment.h",

@@ -1,5 +1,6 @@
 /* libvkpulse-serve: the exporter's registry and server, inside a measured program. */
 #include "exporter/http/server.h"
+#include "profile/lock.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -69,9 +70,9 @@ int vkp_serve_with(const vkp_serve_options *options)
     int cancel_state;
     vkp_buffer problem = {0};
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&serving.mutex);
+    vkp_lock(&serving.mutex);
     int result = start(library, options ? options : &(vkp_serve_options){0}, &problem);
-    pthread_mutex_unlock(&serving.mutex);
+    vkp_unlock(&serving.mutex);
     pthread_setcancelstate(cancel_state, NULL);
     if (result < 0)
         library->warn("%s", problem.length ? problem.data : "no memory for a server");
@@ -89,15 +90,17 @@ int vkp_serve(const char *address)
 /* At exit too, since the thread must not outlive the libraries that it uses. */
 __attribute__((destructor)) void vkp_serve_stop(void)
 {
+    if (vkp_held_locks) /* a signal handler exits, and has interrupted a start or a stop */
+        return;
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&serving.mutex);
+    vkp_lock(&serving.mutex);
     vkp_server *server = serving.server;
     serving.server = NULL;
     if (server && vkp_server_has_its_socket(server)) {
         vkp_server_stop(server);
         vkp_registry_destroy(serving.registry);
     }
-    pthread_mutex_unlock(&serving.mutex);
+    vkp_unlock(&serving.mutex);
     pthread_setcancelstate(cancel_state, NULL);
 }

@@ -93,6 +93,12 @@ def test_on_an_old_kernel_a_program_that_closes_the_servers_descriptors_exits_cl
     assert said.endswith("\nreplaced\n")
 
 
+def test_a_signal_handler_may_exit_while_the_server_starts(program):
+    with started(program, "127.0.0.1:0", stdin=subprocess.PIPE,
+                 env={"LC_ALL": "C", "INTERRUPT": "1"}) as process:
+        assert process.wait(PATIENCE_SECONDS) == 7
+
+
 def test_turned_off_it_opens_no_port_and_needs_no_library(program, tmp_path):
     env = {"LC_ALL": "C"}
     disabled = {**env, "VKPULSE_DISABLE": "1"}

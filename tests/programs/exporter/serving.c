@@ -11,11 +11,13 @@
  *   i   says how many of those are intact
  *   m   counts 500 more sections
  *
- * With OLD_KERNEL set, close_range fails as it does before Linux 5.9.
+ * With OLD_KERNEL set, close_range fails as it does before Linux 5.9. With INTERRUPT set, a
+ * signal arrives while the server starts, and its handler exits with status 7.
  */
 #include <errno.h>
 #include <locale.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,8 +31,17 @@ enum {
     OWN_SOCKETS = 32
 };
 
+static void leave(int signal_number)
+{
+    (void)signal_number;
+    exit(7); /* NOLINT(bugprone-signal-handler): programs do */
+}
+
+/* The server's first thread calls this, while the program's waits for it. */
 int close_range(unsigned first, unsigned last, int flags)
 {
+    if (getenv("INTERRUPT") && signal(SIGTERM, leave) != SIG_ERR)
+        kill(getpid(), SIGTERM);
     errno = ENOSYS;
     return getenv("OLD_KERNEL") ? -1 : (int)syscall(SYS_close_range, first, last, flags);
 }

@@ -1,15 +1,23 @@
 /*
  * How a mutex is taken inside a measured program. Programs call exit() in signal handlers, so our
- * exit handler has to know whether its own thread was interrupted while it held one.
+ * exit handlers, and what the program's own call to wait and tidy up, have to know whether their
+ * thread was interrupted while it held one.
  */
 #ifndef VKP_PROFILE_LOCK_H
 #define VKP_PROFILE_LOCK_H
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 
 /* How many the thread holds or is about to. */
 extern __thread __attribute__((tls_model("initial-exec"))) volatile sig_atomic_t vkp_held_locks;
+
+/* For code that is otherwise reached with no lock held. */
+static inline bool vkp_is_reentered(void)
+{
+    return vkp_held_locks;
+}
 
 static inline void vkp_lock(pthread_mutex_t *mutex)
 {

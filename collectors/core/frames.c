@@ -100,6 +100,8 @@ bool vkp_frames_thread_is_secondary(void)
 
 void vkp_frames_forget(const vkp_swapchain *swapchain)
 {
+    if (vkp_is_reentered())
+        return;
     vkp_lock(&state.lock);
     if (state.leader == swapchain)
         state.leader = NULL;

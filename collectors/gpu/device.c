@@ -70,13 +70,10 @@ static bool collect_in_background(void)
     return collect_all(false);
 }
 
-/*
- * Not in a signal handler whose thread holds a lock of ours: better to lose the last results than
- * to hang. The background thread must still stop, unless it is stuck behind that very lock.
- */
-static bool can_collect_at_exit(void)
+/* The background thread must still stop, unless it is stuck behind that very lock. */
+bool vkp_gpu_can_finish(void)
 {
-    if (!vkp_held_locks)
+    if (!vkp_is_reentered())
         return true;
     struct timespec limit = vkp_timespec_of(vkp_unix_ns() + VKP_SECOND_NS);
     if (!devices.has_given_up && !pthread_mutex_timedlock(&devices.lock, &limit)) {
@@ -99,7 +96,7 @@ static __thread __attribute__((tls_model("initial-exec"))) bool is_withdrawing_h
 static void collect_at_exit(void *unused)
 {
     (void)unused;
-    if (!is_withdrawing_handler && can_collect_at_exit())
+    if (!is_withdrawing_handler && vkp_gpu_can_finish())
         collect_all(true);
 }
 
@@ -112,7 +109,7 @@ static void abandon_queues(vkp_gpu_device *device, vkp_reason reason)
 /* By now the program's own exit handlers have waited for whatever they were going to. */
 __attribute__((destructor)) static void on_exit_or_unload(void)
 {
-    if (!can_collect_at_exit())
+    if (!vkp_gpu_can_finish())
         return;
     vkp_lock(&devices.lock);
     for (vkp_gpu_device *device = devices.first; device; device = device->next) {

@@ -112,6 +112,12 @@ void vkp_gpu_device_init(vkp_gpu_device *device, const char *label, uint64_t sta
 /* Replaces the device's collector, which may be NULL. On return the old one is not running. */
 void vkp_gpu_device_set_collector(vkp_gpu_device *device, vkp_gpu_collector *collector, void *user);
 
+/*
+ * Not in a signal handler whose thread holds a lock of ours: better to lose the last results than
+ * to hang. After false, no device's results are read again.
+ */
+bool vkp_gpu_can_finish(void);
+
 /* Every recorder has finished, and so has all work. */
 void vkp_gpu_device_finish(vkp_gpu_device *device);
 

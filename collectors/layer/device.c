@@ -157,7 +157,7 @@ void vkp_hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *alloca
         return;
     vkp_handles_remove(&vkp_devices_by_handle, VKP_KEY(handle));
     PFN_vkDestroyDevice next = device->next.DestroyDevice;
-    if (!vkp_gpu_is_inherited(&device->gpu))
+    if (!vkp_gpu_is_inherited(&device->gpu) && vkp_gpu_can_finish())
         destroy(device);
     next(handle, allocator);
 }

@@ -3,6 +3,7 @@
 #include "collectors/core/frames.h"
 #include "collectors/cpu/spans.h"
 #include "collectors/layer/polling.h"
+#include "profile/lock.h"
 
 void vkp_waits_init(vkp_device *device)
 {
@@ -14,7 +15,7 @@ void vkp_waits_init(vkp_device *device)
 
 static VkResult collect_after(vkp_device *device, VkResult result)
 {
-    if (vkp_gpu_check(&device->gpu, result) == VK_SUCCESS)
+    if (!vkp_is_reentered() && vkp_gpu_check(&device->gpu, result) == VK_SUCCESS)
         vkp_gpu_collect(&device->gpu);
     return result;
 }
@@ -42,7 +43,7 @@ void vkp_waits_note_presenter(vkp_device *device)
  */
 static void record(vkp_device *device, vkp_wait wait, uint64_t start_ns, uint64_t end_ns)
 {
-    if (vkp_gpu_is_live(&device->gpu) && !vkp_frames_thread_is_secondary() &&
+    if (vkp_gpu_is_live(&device->gpu) && !vkp_is_reentered() && !vkp_frames_thread_is_secondary() &&
         (thread_presents || vkp_recent_commands != no_commands || !VKP_LOAD(device->presents)))
         vkp_span_record(device->waits[wait], start_ns, end_ns);
 }

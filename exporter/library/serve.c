@@ -90,7 +90,7 @@ int vkp_serve(const char *address)
 /* At exit too, since the thread must not outlive the libraries that it uses. */
 __attribute__((destructor)) void vkp_serve_stop(void)
 {
-    if (vkp_held_locks) /* a signal handler exits, and has interrupted a start or a stop */
+    if (vkp_is_reentered())
         return;
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);

@@ -53,11 +53,20 @@ const char *__tsan_default_options(void)
 
 static uint32_t unlock_to_exit_at;
 static bool *reached_the_end;
+static void (*programs_exit_handler)(void);
+static VkSwapchainKHR swapchain = (VkSwapchainKHR)8;
+
+static void present(void)
+{
+    vkQueuePresentKHR(program.queue,
+                      &(VkPresentInfoKHR){.swapchainCount = 1, .pSwapchains = &swapchain});
+}
 
 /* Collecting its last results takes a sample's lock, and registers a name. */
 static void exit_in_the_middle(void)
 {
     start();
+    present();
     vkp_sample_create(program.device, 1, "sample");
     VkCommandBuffer first = primary(0), second = primary(0);
     vkp_sample_begin(first, 1);
@@ -67,12 +76,15 @@ static void exit_in_the_middle(void)
     run(first);
     fake_run(program.queue);
 
+    if (programs_exit_handler)
+        atexit(programs_exit_handler);
     alarm(60);
     unlocks_left = unlock_to_exit_at;
     vkp_sample_continue(second, 1);
     vkp_sample_end(second, 1);
     vkp_begin("new");
     vkp_end();
+    present();
     vkp_frame();
     named_pipeline("compiled");
     vkp_reset(0);
@@ -92,11 +104,25 @@ static void an_exit_does_not_hang_on_any_lock_that_its_own_thread_holds(void)
     assert_true(unlock_to_exit_at > 10);
 }
 
+static void wait_and_stop(void)
+{
+    vkQueueWaitIdle(program.queue);
+    vkDestroySwapchainKHR(program.device, swapchain, NULL);
+    stop();
+}
+
+static void an_exit_handler_of_the_programs_may_wait_and_destroy_its_device(void)
+{
+    programs_exit_handler = wait_and_stop;
+    an_exit_does_not_hang_on_any_lock_that_its_own_thread_holds();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ISOLATED_TEST(results_are_read_before_the_exit_handler_of_a_driver_that_was_loaded_late),
         ISOLATED_TEST(an_exit_does_not_hang_on_any_lock_that_its_own_thread_holds),
+        ISOLATED_TEST(an_exit_handler_of_the_programs_may_wait_and_destroy_its_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

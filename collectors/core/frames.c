@@ -49,24 +49,27 @@ void vkp_frames_advance(vkp_frame_clock *frames, bool begin, uint64_t now_ns, ui
 
 /*
  * A swapchain takes the lead if it presents over 1.5 times as often as the leader in one round, so
- * equals keep their places. Rounds start at one present, for a swapchain that replaces the leader
- * or resumes after a pause, and double up to a second, so that a leader's hitch is still its own.
- * The caller holds the lock.
+ * equals keep their places. Only two presents count in any one frame of the leader's, so that its
+ * hitch is still its own unless it fills a round. Rounds start at one present, for a swapchain that
+ * replaces the leader or resumes after a pause, and double up to a second. The caller holds the
+ * lock.
  */
 static bool leads(vkp_swapchain *own, uint64_t now_ns, uint64_t interval_ns)
 {
     bool is_leader = !state.leader || state.leader == own;
     bool is_fresh = !interval_ns || interval_ns >= VKP_SECOND_NS;
+    own->in_a_row = own->presents && own->led_at_last == state.led ? own->in_a_row + 1 : 1;
+    own->score += own->in_a_row <= 2;
     if (++own->presents < own->round_length && now_ns - own->round_start_ns < VKP_SECOND_NS &&
         !is_leader)
         return false;
-    if (is_leader || 2 * own->presents > 3 * (state.led - own->led_before)) {
+    if (is_leader || 2 * own->score > 3 * (state.led - own->led_before)) {
         state.leader = own;
         state.led++;
     }
     own->round_length = state.leader == own || is_fresh ? 1 : 2 * own->presents;
     own->round_start_ns = now_ns;
-    own->presents = 0;
+    own->presents = own->score = 0;
     own->led_before = state.led;
     return state.leader == own;
 }
@@ -80,12 +83,17 @@ void vkp_frames_present(vkp_swapchain *swapchain, uint64_t start_ns)
         return;
     vkp_lock(&state.lock);
     if (!state.marked_by_program) {
+        /* A frame that spans several of another leader's is secondary, even if it takes the lead.
+         */
+        bool keeps_pace = state.led - swapchain->led_at_last < 2;
         bool is_leader = leads(swapchain, start_ns, interval_ns);
-        vkp_family family = is_leader ? VKP_FAMILY_FRAME : VKP_FAMILY_SECONDARY_FRAME;
+        swapchain->led_at_last = state.led;
+        vkp_family family = is_leader && keeps_pace ? VKP_FAMILY_FRAME : VKP_FAMILY_SECONDARY_FRAME;
         if (interval_ns)
             vkp_record_rare(segment->roots[family], interval_ns);
         if (is_leader) {
-            vkp_frames_advance(&segment->header->frames, true, start_ns, interval_ns);
+            vkp_frames_advance(&segment->header->frames, true, start_ns,
+                               keeps_pace ? interval_ns : 0);
             state.leading_thread = &thread_is_secondary;
         }
         thread_is_secondary = state.leading_thread != &thread_is_secondary;

@@ -14,10 +14,12 @@ uint64_t vkp_frame_epoch(void);
 /* Zeroed, it has never presented. One thread at a time uses it. */
 typedef struct vkp_swapchain {
     uint64_t presented_ns;
+    uint64_t led_at_last; /* how often leaders had presented by then */
+    uint64_t in_a_row;    /* its presents since theirs */
     /* Its round: a stretch over which its presents are compared with the leader's. */
     uint64_t round_start_ns;
     uint64_t round_length; /* in presents */
-    uint64_t presents;
+    uint64_t presents, score;
     uint64_t led_before;
 } vkp_swapchain;
 

@@ -33,18 +33,28 @@ static void run_ticks(int count, int first_every, int second_every)
     }
 }
 
-static void two_windows_in_any_order_make_one_frame_a_tick(void)
+static uint64_t orders;
+
+static void present_in_those_orders(void)
 {
-    uint64_t seed = 1;
     for (int tick = 0; tick <= 1000; tick++) {
-        bool swapped = test_random(&seed, 2);
+        bool swapped = tick < 6 ? orders >> tick & 1 : test_random(&orders, 2);
         vkp_frames_present(swapped ? &second : &first, vkp_now_ns());
         vkp_frames_present(swapped ? &first : &second, vkp_now_ns());
         pass_ns(TICK);
     }
-    assert_int_equal(exported(NULL).calls, 1000);
-    assert_int_equal(exported(NULL).total_ns, 1000 * TICK);
+    vkp_snapshot *own = vkp_snapshot_take(VKP_ALL_THREADS);
+    assert_int_equal(vkp_snapshot_summary(own)->frames.calls, 1000);
+    assert_int_equal(vkp_snapshot_summary(own)->frames.total_ns, 1000 * TICK);
+    vkp_snapshot_free(own);
     assert_int_equal(secondary().calls, 1000);
+}
+
+/* The lead can change in the first, short rounds, so every start is tried. */
+static void two_windows_in_any_order_make_one_frame_a_tick(void)
+{
+    for (orders = 64; orders < 128; orders++)
+        test_join(test_fork(present_in_those_orders));
 }
 
 static void the_faster_window_leads_though_it_comes_second(void)
@@ -60,11 +70,40 @@ static void a_leaders_hitch_stays_its_own(void)
 {
     run_ticks(500, 1, 1);
     for (int i = 0; i < 20; i++) {
-        run_ticks(19, 0, 1);
+        run_ticks(19 + 4 * i, 0, 1);
         run_ticks(107, 1, 1);
     }
-    assert_int_equal(exported(NULL).max_ns, 20 * TICK);
+    assert_int_equal(exported(NULL).max_ns, 96 * TICK);
     assert_int_equal(secondary().max_ns, TICK);
+}
+
+static void a_slow_window_lends_no_frame_to_a_leader_that_is_made_anew(void)
+{
+    run_ticks(600, 1, 20);
+    vkp_frames_forget(&first);
+    first = (vkp_swapchain){0};
+    run_ticks(1, 0, 1);
+    run_ticks(19, 1, 0);
+    run_ticks(600, 1, 20);
+    assert_int_equal(exported(NULL).max_ns, TICK);
+    assert_int_equal(secondary().max_ns, 20 * TICK);
+}
+
+static void a_swapchain_that_replaces_its_window_s_last_makes_no_secondary_frame(void)
+{
+    run_ticks(101, 1, 0);
+    run_ticks(101, 0, 1);
+    assert_int_equal(exported(NULL).calls, 200);
+    assert_int_equal(secondary().calls, 0);
+}
+
+static void a_leader_that_slows_down_is_replaced(void)
+{
+    run_ticks(500, 1, 1);
+    run_ticks(200, 2, 1);
+    uint64_t before = exported(NULL).calls;
+    run_ticks(100, 2, 1);
+    assert_int_equal(exported(NULL).calls - before, 100);
 }
 
 static void a_leader_that_falls_silent_is_replaced_within_two_seconds(void)
@@ -188,6 +227,9 @@ int main(void)
         ISOLATED_TEST(two_windows_in_any_order_make_one_frame_a_tick),
         ISOLATED_TEST(the_faster_window_leads_though_it_comes_second),
         ISOLATED_TEST(a_leaders_hitch_stays_its_own),
+        ISOLATED_TEST(a_slow_window_lends_no_frame_to_a_leader_that_is_made_anew),
+        ISOLATED_TEST(a_swapchain_that_replaces_its_window_s_last_makes_no_secondary_frame),
+        ISOLATED_TEST(a_leader_that_slows_down_is_replaced),
         ISOLATED_TEST(a_leader_that_falls_silent_is_replaced_within_two_seconds),
         ISOLATED_TEST(a_leader_that_is_destroyed_is_replaced_at_once),
         ISOLATED_TEST(windows_that_are_used_by_turns_lose_only_their_pauses),

@@ -3,7 +3,6 @@
 #include "collectors/gpu/own_results.h"
 #include "collectors/gpu/sample.h"
 #include "collectors/gpu/stamper.h"
-#include "profile/lock.h"
 
 #include <vkpulse/vkpulse.h>
 
@@ -144,7 +143,7 @@ void vkp_recorder_end(vkp_recorder *recorder)
 
 void vkp_recorder_finish(vkp_recorder *recorder)
 {
-    if (recorder->recording && !vkp_gpu_is_inherited(recorder->device) && !vkp_is_reentered())
+    if (recorder->recording && !vkp_gpu_is_inherited(recorder->device))
         let_go(recorder->recording);
     free(recorder->samples.at);
     *recorder = (vkp_recorder){0};

@@ -2,6 +2,7 @@
 #include "collectors/gpu/sample.h"
 #include "collectors/layer/chain.h"
 #include "collectors/layer/objects.h"
+#include "profile/lock.h"
 
 typedef struct command_pool {
     vkp_recorder_setup setup;
@@ -49,6 +50,8 @@ static void forget(vkp_commands *commands)
     VKP_STORE(commands->handle, NULL);
     if ((*commands->link = commands->next))
         commands->next->link = commands->link;
+    if (vkp_is_reentered()) /* its samples may be locked, and the process is leaving */
+        return;
     vkp_recorder_finish(&commands->recorder);
     vkp_stock_return(&stock, commands);
 }

@@ -86,11 +86,12 @@ static void exit_in_the_middle(void)
     vkp_end();
     present();
     vkp_frame();
-    named_pipeline("compiled");
+    VkPipeline compiled = named_pipeline("compiled");
     vkp_reset(0);
     run(second);
     *reached_the_end = true;
     unlocks_left = 0;
+    vkDestroyPipeline(program.device, compiled, NULL);
     exit(0);
 }
 

@@ -1,7 +1,7 @@
 /*
  * How a mutex is taken inside a measured program. Programs call exit() in signal handlers, so our
- * exit handlers, and what the program's own call to wait and tidy up, have to know whether their
- * thread was interrupted while it held one.
+ * exit handlers, and the hooks that the program's handlers reach, have to know whether their thread
+ * was interrupted while it held one.
  */
 #ifndef VKP_PROFILE_LOCK_H
 #define VKP_PROFILE_LOCK_H

@@ -54,11 +54,11 @@ void vkp_frames_advance(vkp_frame_clock *frames, bool begin, uint64_t now_ns, ui
  * replaces the leader or resumes after a pause, and double up to a second. The caller holds the
  * lock.
  */
-static bool leads(vkp_swapchain *own, uint64_t now_ns, uint64_t interval_ns)
+static bool leads(vkp_swapchain *own, uint64_t now_ns, uint64_t interval_ns, uint64_t led_meanwhile)
 {
     bool is_leader = !state.leader || state.leader == own;
     bool is_fresh = !interval_ns || interval_ns >= VKP_SECOND_NS;
-    own->in_a_row = own->presents && own->led_at_last == state.led ? own->in_a_row + 1 : 1;
+    own->in_a_row = own->presents && !led_meanwhile ? own->in_a_row + 1 : 1;
     own->score += own->in_a_row <= 2;
     if (++own->presents < own->round_length && now_ns - own->round_start_ns < VKP_SECOND_NS &&
         !is_leader)
@@ -83,11 +83,11 @@ void vkp_frames_present(vkp_swapchain *swapchain, uint64_t start_ns)
         return;
     vkp_lock(&state.lock);
     if (!state.marked_by_program) {
-        /* A frame that spans several of another leader's is secondary, even if it takes the lead.
-         */
-        bool keeps_pace = state.led - swapchain->led_at_last < 2;
-        bool is_leader = leads(swapchain, start_ns, interval_ns);
+        uint64_t led_meanwhile = state.led - swapchain->led_at_last;
+        bool is_leader = leads(swapchain, start_ns, interval_ns, led_meanwhile);
         swapchain->led_at_last = state.led;
+        /* A frame that spans several of the last leader's is secondary, even as it takes over. */
+        bool keeps_pace = led_meanwhile < 2;
         vkp_family family = is_leader && keeps_pace ? VKP_FAMILY_FRAME : VKP_FAMILY_SECONDARY_FRAME;
         if (interval_ns)
             vkp_record_rare(segment->roots[family], interval_ns);

@@ -43,10 +43,10 @@ static void present_in_those_orders(void)
         vkp_frames_present(swapped ? &first : &second, vkp_now_ns());
         pass_ns(TICK);
     }
-    vkp_snapshot *own = vkp_snapshot_take(VKP_ALL_THREADS);
-    assert_int_equal(vkp_snapshot_summary(own)->frames.calls, 1000);
-    assert_int_equal(vkp_snapshot_summary(own)->frames.total_ns, 1000 * TICK);
-    vkp_snapshot_free(own);
+    vkp_stats frames;
+    assert_true(vkp_lookup_frame(&frames));
+    assert_int_equal(frames.calls, 1000);
+    assert_int_equal(frames.total_ns, 1000 * TICK);
     assert_int_equal(secondary().calls, 1000);
 }
 
@@ -97,22 +97,23 @@ static void a_swapchain_that_replaces_its_window_s_last_makes_no_secondary_frame
     assert_int_equal(secondary().calls, 0);
 }
 
-static void a_leader_that_slows_down_is_replaced(void)
+static void check_replaced_within_two_seconds(int leader_every)
 {
     run_ticks(500, 1, 1);
-    run_ticks(200, 2, 1);
+    run_ticks(200, leader_every, 1);
     uint64_t before = exported(NULL).calls;
-    run_ticks(100, 2, 1);
+    run_ticks(100, leader_every, 1);
     assert_int_equal(exported(NULL).calls - before, 100);
+}
+
+static void a_leader_that_slows_down_is_replaced(void)
+{
+    check_replaced_within_two_seconds(2);
 }
 
 static void a_leader_that_falls_silent_is_replaced_within_two_seconds(void)
 {
-    run_ticks(500, 1, 1);
-    run_ticks(200, 0, 1);
-    uint64_t before = exported(NULL).calls;
-    run_ticks(100, 0, 1);
-    assert_int_equal(exported(NULL).calls - before, 100);
+    check_replaced_within_two_seconds(0);
 }
 
 static void a_leader_that_is_destroyed_is_replaced_at_once(void)

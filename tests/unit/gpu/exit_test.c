@@ -54,13 +54,6 @@ const char *__tsan_default_options(void)
 static uint32_t unlock_to_exit_at;
 static bool *reached_the_end;
 static void (*programs_exit_handler)(void);
-static VkSwapchainKHR swapchain = (VkSwapchainKHR)8;
-
-static void present(void)
-{
-    vkQueuePresentKHR(program.queue,
-                      &(VkPresentInfoKHR){.swapchainCount = 1, .pSwapchains = &swapchain});
-}
 
 /* Collecting its last results takes a sample's lock, and registers a name. */
 static void exit_in_the_middle(void)
@@ -108,7 +101,7 @@ static void an_exit_does_not_hang_on_any_lock_that_its_own_thread_holds(void)
 static void wait_and_stop(void)
 {
     vkQueueWaitIdle(program.queue);
-    vkDestroySwapchainKHR(program.device, swapchain, NULL);
+    vkDestroySwapchainKHR(program.device, SWAPCHAIN, NULL);
     stop();
 }
 

@@ -182,13 +182,6 @@ static void presents_are_frames_and_a_second_window_does_not_double_them(void)
     assert_int_equal(node_at(VKP_FAMILY_WAIT, "present")->timing->calls, 11);
 }
 
-static void present(void)
-{
-    VkSwapchainKHR swapchain = (VkSwapchainKHR)8;
-    vkQueuePresentKHR(program.queue,
-                      &(VkPresentInfoKHR){.swapchainCount = 1, .pSwapchains = &swapchain});
-}
-
 static void submit_work(void)
 {
     VkCommandBuffer commands = primary(0);

@@ -134,6 +134,13 @@ VkResult submit_chained(const void *chain, uint32_t count, const VkCommandBuffer
     return vkQueueSubmit(program.queue, 1, &info, VK_NULL_HANDLE);
 }
 
+void present(void)
+{
+    VkSwapchainKHR swapchain = SWAPCHAIN;
+    vkQueuePresentKHR(program.queue,
+                      &(VkPresentInfoKHR){.swapchainCount = 1, .pSwapchains = &swapchain});
+}
+
 void run(VkCommandBuffer commands)
 {
     submit_chained(NULL, 1, (VkCommandBuffer[]){ended(commands)});

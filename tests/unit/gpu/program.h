@@ -48,6 +48,9 @@ void labelled_draw(VkCommandBuffer commands, const char *name, uint32_t ticks);
 void name_object(VkObjectType type, void *object, const char *name);
 VkPipeline named_pipeline(const char *name);
 
+#define SWAPCHAIN ((VkSwapchainKHR)8)
+void present(void);
+
 /* Ends a command buffer and submits it. */
 void run(VkCommandBuffer commands);
 VkResult submit_chained(const void *chain, uint32_t count, const VkCommandBuffer *buffers);
